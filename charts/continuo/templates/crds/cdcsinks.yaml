@@ -56,6 +56,75 @@ spec:
         properties:
           spec:
             properties:
+              amqp:
+                description: "An event broker that speaks AMQP 1.0."
+                properties:
+                  credentialsKeys:
+                    default: {}
+                    description: "The keys to read in credentialsSecret."
+                    properties:
+                      password:
+                        default: "password"
+                        description: "The key that holds the password."
+                        maxLength: 253
+                        pattern: "^[A-Za-z0-9._-]+$"
+                        type: "string"
+                      username:
+                        default: "username"
+                        description: "The key that holds the user name."
+                        maxLength: 253
+                        pattern: "^[A-Za-z0-9._-]+$"
+                        type: "string"
+                    type: "object"
+                  credentialsSecret:
+                    description: "A Secret of this namespace."
+                    maxLength: 253
+                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                    type: "string"
+                  hosts:
+                    description: "Each is host or host:port."
+                    items:
+                      maxLength: 260
+                      pattern: "^([A-Za-z0-9_.-]+|\\[[0-9a-fA-F:.]+\\])(:[0-9]{1,5})?$"
+                      type: "string"
+                    maxItems: 16
+                    minItems: 1
+                    type: "array"
+                  tls:
+                    default: {}
+                    description: "TLS to the destination."
+                    properties:
+                      caSecret:
+                        description: "A Secret whose key ca.crt holds the authorities\
+                          \ to trust. The default is the JRE's."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: "string"
+                      clientSecret:
+                        description: "A Secret with a client certificate in tls.crt\
+                          \ and tls.key, and in key.password the password of an encrypted\
+                          \ key."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: "string"
+                      mode:
+                        default: "disable"
+                        description: "disable, require, verify-ca or verify-full,\
+                          \ with the meanings of libpq's sslmode."
+                        maxLength: 11
+                        pattern: "^(disable|require|verify-ca|verify-full)$"
+                        type: "string"
+                    type: "object"
+                    x-kubernetes-validations:
+                    - message: "mode disable takes no caSecret or clientSecret"
+                      rule: "!has(self.mode) || self.mode != 'disable' || !has(self.caSecret)\
+                        \ && !has(self.clientSecret)"
+                    - message: "mode verify-ca needs a caSecret: any public certificate\
+                        \ would pass otherwise"
+                      rule: "!has(self.mode) || self.mode != 'verify-ca' || has(self.caSecret)"
+                required:
+                - "hosts"
+                type: "object"
               createIndexes:
                 default: false
                 description: "After a one-off copy is loaded, makes the source's secondary\
@@ -80,6 +149,82 @@ spec:
                 description: "Adds columns for source time, processing time, operation,\
                   \ deleted, partition and offset."
                 type: "boolean"
+              mysql:
+                description: "A MySQL or MariaDB destination."
+                properties:
+                  credentialsKeys:
+                    default: {}
+                    description: "The keys to read in credentialsSecret."
+                    properties:
+                      password:
+                        default: "password"
+                        description: "The key that holds the password."
+                        maxLength: 253
+                        pattern: "^[A-Za-z0-9._-]+$"
+                        type: "string"
+                      username:
+                        default: "username"
+                        description: "The key that holds the user name."
+                        maxLength: 253
+                        pattern: "^[A-Za-z0-9._-]+$"
+                        type: "string"
+                    type: "object"
+                  credentialsSecret:
+                    description: "A Secret of this namespace."
+                    maxLength: 253
+                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                    type: "string"
+                  database:
+                    description: "The database to write to."
+                    maxLength: 64
+                    minLength: 1
+                    type: "string"
+                  hosts:
+                    description: "Each is host or host:port."
+                    items:
+                      maxLength: 260
+                      pattern: "^([A-Za-z0-9_.-]+|\\[[0-9a-fA-F:.]+\\])(:[0-9]{1,5})?$"
+                      type: "string"
+                    maxItems: 16
+                    minItems: 1
+                    type: "array"
+                  tls:
+                    default: {}
+                    description: "TLS to the destination."
+                    properties:
+                      caSecret:
+                        description: "A Secret whose key ca.crt holds the authorities\
+                          \ to trust. The default is the JRE's."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: "string"
+                      clientSecret:
+                        description: "A Secret with a client certificate in tls.crt\
+                          \ and tls.key, and in key.password the password of an encrypted\
+                          \ key. credentialsSecret may then lack a password."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: "string"
+                      mode:
+                        default: "prefer"
+                        description: "As libpq's sslmode: disable, allow, prefer,\
+                          \ require, verify-ca or verify-full."
+                        maxLength: 11
+                        pattern: "^(disable|allow|prefer|require|verify-ca|verify-full)$"
+                        type: "string"
+                    type: "object"
+                    x-kubernetes-validations:
+                    - message: "mode disable takes no caSecret or clientSecret"
+                      rule: "!has(self.mode) || self.mode != 'disable' || !has(self.caSecret)\
+                        \ && !has(self.clientSecret)"
+                    - message: "mode verify-ca needs a caSecret: any public certificate\
+                        \ would pass otherwise"
+                      rule: "!has(self.mode) || self.mode != 'verify-ca' || has(self.caSecret)"
+                required:
+                - "credentialsSecret"
+                - "database"
+                - "hosts"
+                type: "object"
               onBadRecord:
                 default: "Halt"
                 description: "Halt stops the record's partition. DeadLetter sends\
@@ -89,7 +234,8 @@ spec:
                 - "Halt"
                 type: "string"
               postgres:
-                description: "The destination."
+                description: "A PostgreSQL destination. Give exactly one destination.\
+                  \ Its kind cannot be changed."
                 properties:
                   credentialsKeys:
                     default: {}
@@ -170,6 +316,81 @@ spec:
                 required:
                 - "credentialsSecret"
                 - "database"
+                - "hosts"
+                type: "object"
+              redis:
+                description: "A Redis destination."
+                properties:
+                  credentialsKeys:
+                    default: {}
+                    description: "The keys to read in credentialsSecret."
+                    properties:
+                      password:
+                        default: "password"
+                        description: "The key that holds the password."
+                        maxLength: 253
+                        pattern: "^[A-Za-z0-9._-]+$"
+                        type: "string"
+                      username:
+                        default: "username"
+                        description: "The key that holds the user name."
+                        maxLength: 253
+                        pattern: "^[A-Za-z0-9._-]+$"
+                        type: "string"
+                    type: "object"
+                  credentialsSecret:
+                    description: "A Secret of this namespace."
+                    maxLength: 253
+                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                    type: "string"
+                  database:
+                    default: 0
+                    description: "The database's number."
+                    type: "integer"
+                    minimum: 0
+                    maximum: 2147483647
+                  hosts:
+                    description: "Each is host or host:port."
+                    items:
+                      maxLength: 260
+                      pattern: "^([A-Za-z0-9_.-]+|\\[[0-9a-fA-F:.]+\\])(:[0-9]{1,5})?$"
+                      type: "string"
+                    maxItems: 16
+                    minItems: 1
+                    type: "array"
+                  tls:
+                    default: {}
+                    description: "TLS to the destination."
+                    properties:
+                      caSecret:
+                        description: "A Secret whose key ca.crt holds the authorities\
+                          \ to trust. The default is the JRE's."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: "string"
+                      clientSecret:
+                        description: "A Secret with a client certificate in tls.crt\
+                          \ and tls.key, and in key.password the password of an encrypted\
+                          \ key."
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: "string"
+                      mode:
+                        default: "disable"
+                        description: "disable, require, verify-ca or verify-full,\
+                          \ with the meanings of libpq's sslmode."
+                        maxLength: 11
+                        pattern: "^(disable|require|verify-ca|verify-full)$"
+                        type: "string"
+                    type: "object"
+                    x-kubernetes-validations:
+                    - message: "mode disable takes no caSecret or clientSecret"
+                      rule: "!has(self.mode) || self.mode != 'disable' || !has(self.caSecret)\
+                        \ && !has(self.clientSecret)"
+                    - message: "mode verify-ca needs a caSecret: any public certificate\
+                        \ would pass otherwise"
+                      rule: "!has(self.mode) || self.mode != 'verify-ca' || has(self.caSecret)"
+                required:
                 - "hosts"
                 type: "object"
               replicas:
@@ -695,13 +916,19 @@ spec:
                 - "Upsert"
                 type: "string"
             required:
-            - "postgres"
             - "source"
             type: "object"
             x-kubernetes-validations:
             - fieldPath: ".source"
               message: "source cannot be changed"
               rule: "self.source == oldSelf.source"
+            - message: "give exactly one of postgres, mysql, redis and amqp"
+              rule: "[has(self.postgres), has(self.mysql), has(self.redis), has(self.amqp)].exists_one(given,\
+                \ given)"
+            - message: "the kind of destination cannot be changed"
+              rule: "[has(self.postgres), has(self.mysql), has(self.redis), has(self.amqp)]\
+                \ == [has(oldSelf.postgres), has(oldSelf.mysql), has(oldSelf.redis),\
+                \ has(oldSelf.amqp)]"
           status:
             properties:
               conditions:

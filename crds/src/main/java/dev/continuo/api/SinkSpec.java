@@ -15,6 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The API server fills in each default, so a field that has one is never null. */
 @ValidationRule(value = "self.source == oldSelf.source", message = "source cannot be changed", fieldPath = ".source")
+@ValidationRule(
+        value = SinkSpec.KINDS + ".exists_one(given, given)",
+        message = "give exactly one of postgres, mysql, redis and amqp")
+@ValidationRule(
+        value = SinkSpec.KINDS + " == " + SinkSpec.OLD_KINDS,
+        message = "the kind of destination cannot be changed")
 public record SinkSpec(
         @JsonPropertyDescription(
                 "A CdcSource of this namespace, or namespace/name of one that is shared with it. Cannot be changed.")
@@ -23,8 +29,18 @@ public record SinkSpec(
         @Size(max = Api.MAX_REFERENCE_LENGTH)
         String source,
 
-        @JsonPropertyDescription("The destination.") @Required
+        @JsonPropertyDescription("A PostgreSQL destination. Give exactly one destination. Its kind cannot be changed.")
+        @Nullable
         Postgres postgres,
+
+        @JsonPropertyDescription("A MySQL or MariaDB destination.") @Nullable
+        SinkMySql mysql,
+
+        @JsonPropertyDescription("A Redis destination.") @Nullable
+        SinkRedis redis,
+
+        @JsonPropertyDescription("An event broker that speaks AMQP 1.0.") @Nullable
+        SinkAmqp amqp,
 
         @JsonPropertyDescription("The tables to apply. The default is all of the source's.")
         @Size(min = 1, max = Api.MAX_TABLES)
@@ -73,6 +89,9 @@ public record SinkSpec(
         @JsonPropertyDescription("The workers' pods.") @Default("{}")
         WorkerSpec worker)
         implements PipelineSpec {
+    static final String KINDS = "[has(self.postgres), has(self.mysql), has(self.redis), has(self.amqp)]";
+    static final String OLD_KINDS =
+            "[has(oldSelf.postgres), has(oldSelf.mysql), has(oldSelf.redis), has(oldSelf.amqp)]";
 
     public record Postgres(
             @JsonPropertyDescription("Each is host or host:port. The worker uses the one that is the primary.")

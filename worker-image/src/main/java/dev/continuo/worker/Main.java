@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.continuo.protocol.MongoSource;
 import dev.continuo.protocol.MySqlSource;
+import dev.continuo.protocol.PostgresSink;
 import dev.continuo.protocol.PreviewSource;
 import dev.continuo.protocol.RedisSource;
 import dev.continuo.protocol.SinkConfig;
@@ -25,6 +26,7 @@ import dev.continuo.worker.runtime.Health;
 import dev.continuo.worker.runtime.Job;
 import dev.continuo.worker.runtime.StatusServer;
 import dev.continuo.worker.runtime.Supervisor;
+import dev.continuo.worker.sink.Destination;
 import dev.continuo.worker.sink.SinkJob;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -66,11 +68,19 @@ public final class Main {
         }
     }
 
+    private static Destination.Driver driver(WorkerConfig config, SinkConfig sink) {
+        if (sink.destination() instanceof PostgresSink) {
+            return new PostgresDriver(config.id(), sink);
+        }
+
+        throw new IllegalArgumentException("This worker has no driver for the config's destination.");
+    }
+
     private static Job job(ConfigFile file, Health health, MeterRegistry metrics) throws IOException {
         WorkerConfig config = file.config();
         SinkConfig sink = config.sink();
         if (sink != null) {
-            return new SinkJob(file, sink, new PostgresDriver(config.id(), sink), health, metrics);
+            return new SinkJob(file, sink, driver(config, sink), health, metrics);
         }
 
         if (requireNonNull(config.source()).database() instanceof MongoSource mongo) {

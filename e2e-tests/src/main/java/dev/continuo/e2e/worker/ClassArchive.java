@@ -41,7 +41,8 @@ final class ClassArchive {
         shared = Unchecked.get(() -> Files.createDirectories(Tools.CHECKOUT.resolve("e2e-tests/target/archives")))
                 .resolve(kind + "-" + build + ".aot");
         own = folder.resolve("classes.aot");
-        if (!Files.exists(shared)) {
+        // A run of chosen tests starts too few workers to repay the recording.
+        if (!Files.exists(shared) && System.getProperty("it.test") == null) {
             claim = Unchecked.get(() -> claim(shared.resolveSibling(kind + ".lock")));
         }
     }

@@ -3,6 +3,7 @@ package dev.continuo.e2e.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.continuo.e2e.postgres.Database;
+import dev.continuo.protocol.PostgresSink;
 import dev.continuo.protocol.ResourceId;
 import dev.continuo.protocol.SinkConfig;
 import dev.continuo.protocol.TableName;
@@ -63,7 +64,7 @@ final class Replica implements AutoCloseable {
 
     static SinkConfig config(Database database, SinkConfig.Writing writing, Map<String, String> columnTypes) {
         return new SinkConfig(
-                database.connection(),
+                new PostgresSink(database.connection()),
                 "schemas",
                 List.of(new SinkConfig.Table(PARTITION.topic(), TableName.parse("t"), columnTypes)),
                 writing,

@@ -122,7 +122,7 @@ class SinkLettersIT {
     private static WorkerProcess start(Pipeline pipeline, String box, String token) {
         SinkConfig plain = pipeline.sinkConfig();
         SinkConfig config = new SinkConfig(
-                plain.postgres(),
+                plain.destination(),
                 plain.schemaTopic(),
                 plain.tables(),
                 plain.writing(),

@@ -3,6 +3,7 @@ package dev.continuo.e2e.sink;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.continuo.protocol.PostgresSink;
 import dev.continuo.protocol.SinkConfig;
 import dev.continuo.protocol.SinkConfig.Deletes;
 import dev.continuo.protocol.SinkConfig.WriteMode;
@@ -152,7 +153,7 @@ class SinkModesIT extends DestinationCase {
     @Test
     void theSinksOwnTablesAreNoTargets() {
         SinkConfig config = new SinkConfig(
-                database.connection(),
+                new PostgresSink(database.connection()),
                 "schemas",
                 List.of(new SinkConfig.Table(SIMPLE.topic(), TableName.parse("_continuo.sink_offsets"))));
         halts("InvalidName", () -> new Replica(config, Events.keyless(SIMPLE)));

@@ -264,8 +264,8 @@ class SinkOptionsIT {
 
     private static WorkerProcess start(
             Pipeline pipeline, List<SinkConfig.Table> tables, Writing writing, SinkConfig.Finish finish) {
-        SinkConfig config =
-                new SinkConfig(pipeline.sinkConfig().postgres(), pipeline.schemaTopic(), tables, writing, null, finish);
+        SinkConfig config = new SinkConfig(
+                pipeline.sinkConfig().destination(), pipeline.schemaTopic(), tables, writing, null, finish);
         return pipeline.start(pipeline.workerConfig(config, WorkerConfig.Intent.Run));
     }
 }

@@ -7,6 +7,7 @@ import dev.continuo.e2e.postgres.Database;
 import dev.continuo.e2e.worker.Pipeline;
 import dev.continuo.e2e.worker.WorkerProcess;
 import dev.continuo.protocol.Outcome;
+import dev.continuo.protocol.PostgresSink;
 import dev.continuo.protocol.SinkConfig;
 import dev.continuo.protocol.SinkConfig.Deletes;
 import dev.continuo.protocol.SinkConfig.WriteMode;
@@ -146,7 +147,7 @@ class SinkRulesIT {
     /** By mutual TLS, which the letters' producer and a verification's consumers must use too. */
     private static WorkerProcess startSink(Pipeline pipeline, String box) {
         SinkConfig sink = new SinkConfig(
-                pipeline.destination().connection(),
+                new PostgresSink(pipeline.destination().connection()),
                 pipeline.schemaTopic(),
                 List.of(
                         new SinkConfig.Table(pipeline.topic("people"), TableName.parse("crm.customers")),

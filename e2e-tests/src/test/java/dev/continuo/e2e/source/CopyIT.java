@@ -112,7 +112,7 @@ class CopyIT {
             source.kill();
             SinkConfig plain = pipeline.sinkConfig();
             SinkConfig finishing = new SinkConfig(
-                    plain.postgres(),
+                    plain.destination(),
                     plain.schemaTopic(),
                     plain.tables(),
                     Writing.DEFAULT,

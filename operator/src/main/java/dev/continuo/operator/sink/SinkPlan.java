@@ -11,7 +11,7 @@ import dev.continuo.api.SinkSpec;
 import dev.continuo.api.SourceSpec;
 import dev.continuo.operator.Obstacle;
 import dev.continuo.operator.Sizes;
-import dev.continuo.operator.TableNames;
+import dev.continuo.operator.destination.DestinationKind;
 import dev.continuo.operator.kafka.Grant;
 import dev.continuo.operator.kafka.TopicSpec;
 import dev.continuo.operator.worker.DatabaseAccess;
@@ -37,12 +37,15 @@ final class SinkPlan {
     private SinkPlan() {}
 
     static WorkerPlan of(CdcSink sink, Feed feed, Surroundings around) {
-        DatabaseAccess database = DatabaseAccess.of(sink.getSpec().postgres(), around.secretHasKey());
-        List<SinkConfig.Table> tables = tables(sink.getSpec(), feed);
+        DestinationKind kind = DestinationKind.of(sink);
+        DatabaseAccess database = DatabaseAccess.of(kind.endpoint(), around.secretHasKey());
+        List<DestinationKind.Applied> applied = tables(sink.getSpec(), kind, feed);
+        List<SinkConfig.Table> tables =
+                applied.stream().map(DestinationKind.Applied::config).toList();
         SinkSpec spec = sink.getSpec();
         String letters = deadLetterTopic(sink);
         SinkConfig config = new SinkConfig(
-                database.toPostgres(spec.postgres().database()),
+                kind.destination(database, applied),
                 feed.schemaTopic(),
                 tables,
                 new SinkConfig.Writing(
@@ -53,12 +56,15 @@ final class SinkPlan {
                 letters == null ? null : new SinkConfig.DeadLetters(letters, OnCall.REPLAY.valueOn(sink)),
                 feed.whole() ? new SinkConfig.Finish(spec.createIndexes()) : null);
 
-        List<Grant> grants = new ArrayList<>();
+        List<Grant> grants = new ArrayList<>(kind.grants());
+        List<TopicSpec> topics = new ArrayList<>(kind.topics());
         Stream.concat(tables.stream().map(SinkConfig.Table::topic), Stream.of(feed.schemaTopic()))
                 .forEach(topic -> grants.add(Grant.topic(topic, READ, DESCRIBE, DESCRIBE_CONFIGS)));
         grants.add(new Grant(ResourceType.GROUP, WorkerId.of(sink).resource().sinkGroup(), List.of(READ)));
         if (letters != null) {
             grants.add(Grant.topic(letters, READ, WRITE, DESCRIBE));
+            topics.add(letterTopic(
+                    letters, feed.source() == null ? null : feed.source().getSpec()));
         }
         return new WorkerPlan(
                 WorkerPlan.runOrSuspend(sink),
@@ -66,11 +72,7 @@ final class SinkPlan {
                 null,
                 config,
                 database.secrets(),
-                letters == null
-                        ? List.of()
-                        : List.of(letterTopic(
-                                letters,
-                                feed.source() == null ? null : feed.source().getSpec())),
+                topics,
                 grants);
     }
 
@@ -94,7 +96,7 @@ final class SinkPlan {
                 true);
     }
 
-    private static List<SinkConfig.Table> tables(SinkSpec spec, Feed feed) {
+    private static List<DestinationKind.Applied> tables(SinkSpec spec, DestinationKind kind, Feed feed) {
         Map<TableName, String> topics = new HashMap<>();
         feed.topics().forEach(entry -> topics.put(TableName.parse(entry.table()), entry.topic()));
         List<SinkSpec.Table> entries = spec.tables() != null
@@ -104,7 +106,7 @@ final class SinkPlan {
                         .toList();
 
         List<String> names = entries.stream().map(SinkSpec.Table::name).toList();
-        Map<String, SinkConfig.Table> byTopic = new TreeMap<>();
+        Map<String, DestinationKind.Applied> byTopic = new TreeMap<>();
         Map<TableName, TableName> byTarget = new HashMap<>();
         for (SinkSpec.Table entry : entries) {
             TableName table = feed.table(entry.name(), names);
@@ -115,18 +117,10 @@ final class SinkPlan {
                         "The CdcSource " + spec.source() + " does not capture " + table
                                 + ". Add the table there, or remove it here.");
             }
-            String schema = Objects.requireNonNullElse(spec.postgres().schema(), table.schema());
-            TableNames targets = TableNames.inPostgres(schema);
-            TableName target = entry.target() == null
-                    ? targets.checked(new TableName(schema, table.table()))
-                    : targets.parse(entry.target());
-            if (byTopic.put(
-                            topic,
-                            new SinkConfig.Table(
-                                    topic,
-                                    target,
-                                    new TreeMap<>(Objects.requireNonNullElse(entry.columnTypes(), Map.of()))))
-                    != null) {
+            TableName target = kind.target(table, entry.target());
+            SinkConfig.Table config = new SinkConfig.Table(
+                    topic, target, new TreeMap<>(Objects.requireNonNullElse(entry.columnTypes(), Map.of())));
+            if (byTopic.put(topic, new DestinationKind.Applied(table, entry, config)) != null) {
                 throw Obstacle.invalidSpec("The table " + table + " is listed twice.");
             }
             TableName other = byTarget.put(target, table);

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param finish absent while the source may send more
  */
 public record SinkConfig(
-        PostgresConnection postgres,
+        SinkDestination destination,
         String schemaTopic,
         List<Table> tables,
         Writing writing,
@@ -27,8 +27,12 @@ public record SinkConfig(
         writing = requireNonNullElse(writing, Writing.DEFAULT);
     }
 
+    public SinkConfig(SinkDestination destination, String schemaTopic, List<Table> tables) {
+        this(destination, schemaTopic, tables, Writing.DEFAULT, null, null);
+    }
+
     public SinkConfig(PostgresConnection postgres, String schemaTopic, List<Table> tables) {
-        this(postgres, schemaTopic, tables, Writing.DEFAULT, null, null);
+        this(new PostgresSink(postgres), schemaTopic, tables);
     }
 
     /**

@@ -1,5 +1,7 @@
 package dev.continuo.worker.postgres.sink;
 
+import dev.continuo.protocol.PostgresConnection;
+import dev.continuo.protocol.PostgresSink;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.ResourceId;
 import dev.continuo.protocol.SinkConfig;
@@ -54,7 +56,7 @@ public record PostgresDriver(ResourceId id, SinkConfig config) implements Destin
     @Override
     public Audit audit() throws SQLException {
         Connection connection =
-                Primaries.find(config.postgres(), "continuo verification " + id).open(WRITE_DEADLINE);
+                Primaries.find(server(), "continuo verification " + id).open(WRITE_DEADLINE);
         try {
             Sql.execute(connection, "SET " + String.join("; SET ", AUDIT_SETTINGS) + "; " + NOTICE_DEATH);
             return new PostgresAudit(connection, id.toString(), config);
@@ -66,8 +68,7 @@ public record PostgresDriver(ResourceId id, SinkConfig config) implements Destin
 
     @Override
     public Destination open(Function<String, SchemaHistory> latest) throws SQLException {
-        Connection connection =
-                Primaries.find(config.postgres(), "continuo sink " + id).open(WRITE_DEADLINE);
+        Connection connection = Primaries.find(server(), "continuo sink " + id).open(WRITE_DEADLINE);
         try {
             Sql.execute(connection, "SET " + String.join("; SET ", SETTINGS));
             return new PostgresDestination(connection, id.toString(), config, latest);
@@ -79,8 +80,8 @@ public record PostgresDriver(ResourceId id, SinkConfig config) implements Destin
 
     @Override
     public Indexer indexer() throws SQLException {
-        Connection connection = Primaries.find(config.postgres(), "continuo indexes " + id)
-                .open(PostgresIndexer.DEADLINE.plus(CHECK_DEADLINE));
+        Connection connection =
+                Primaries.find(server(), "continuo indexes " + id).open(PostgresIndexer.DEADLINE.plus(CHECK_DEADLINE));
         try {
             Sql.execute(
                     connection,
@@ -106,5 +107,9 @@ public record PostgresDriver(ResourceId id, SinkConfig config) implements Destin
                             + " is lost. Look for the session in pg_locks.");
         }
         return PostgresProblems.explain(first, "the destination");
+    }
+
+    private PostgresConnection server() {
+        return ((PostgresSink) config.destination()).connection();
     }
 }

@@ -1,0 +1,24 @@
+package dev.continuo.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A sink's AMQP destination. */
+public record SinkAmqp(
+        @JsonPropertyDescription("Each is host or host:port.") @Required @Size(min = 1, max = Api.MAX_HOSTS)
+        List<@Pattern(Api.HOST) @Size(max = 260) String> hosts,
+
+        @JsonPropertyDescription("A Secret of this namespace.") @Pattern(Api.OBJECT_NAME) @Size(max = 253) @Nullable
+        String credentialsSecret,
+
+        @JsonPropertyDescription("The keys to read in credentialsSecret.") @Default("{}")
+        CredentialsKeys credentialsKeys,
+
+        @JsonPropertyDescription("TLS to the destination.") @Default("{}")
+        DirectTls tls)
+        implements DatabaseEndpoint {}
