@@ -31,7 +31,7 @@ public interface DestinationKind {
             return new ToRedis(spec.redis());
         }
         if (spec.amqp() != null) {
-            return new ToAmqp(spec.amqp());
+            return new ToAmqp(spec.amqp(), sink);
         }
         throw Obstacle.invalidSpec("The sink names no destination that this operator knows.");
     }

@@ -20,7 +20,9 @@ record Findings(
     /** There are none until a table is done: a zero would read as a result. */
     static Findings of(Progress progress, int sampleKeys) {
         Outcome outcome = progress.outcome();
-        if (outcome == null || (outcome.tables().isEmpty() && !progress.is(Outcome.Phase.Complete))) {
+        if (outcome == null
+                || outcome.reason().equals(Outcome.NOT_COMPARED)
+                || (outcome.tables().isEmpty() && !progress.is(Outcome.Phase.Complete))) {
             return new Findings(null, null, null, null);
         }
         List<Outcome.Table> worstFirst = outcome.tables().stream()

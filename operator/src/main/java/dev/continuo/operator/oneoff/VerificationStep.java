@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 record VerificationStep(Verdict verdict, VerificationStatus status) {
     static final String DIFFERENCES_FOUND = "DifferencesFound";
 
-    private static final List<String> RESULTS_WORST_FIRST = List.of(DIFFERENCES_FOUND, "Mended", "PartlyChecked");
+    private static final String PARTLY_CHECKED = "PartlyChecked";
+    private static final List<String> RESULTS_WORST_FIRST = List.of(DIFFERENCES_FOUND, "Mended", PARTLY_CHECKED);
 
     static VerificationStep atSource(CdcVerification verification, Target source, Instant now) {
         Progress progress = Progress.of(Outcome.Kind.Verification, RequestLists.nameAtSource(verification), source);
@@ -43,7 +44,7 @@ record VerificationStep(Verdict verdict, VerificationStatus status) {
                         : "is a one-off copy.");
         Half half = new Half(
                 source,
-                "NotCompared",
+                Outcome.NOT_COMPARED,
                 message,
                 null,
                 null,
@@ -72,10 +73,11 @@ record VerificationStep(Verdict verdict, VerificationStatus status) {
             String reason = RESULTS_WORST_FIRST.stream()
                     .filter(result -> result.equals(first.reason()) || result.equals(second.reason()))
                     .findFirst()
-                    .orElse(second.reason());
+                    .orElse(second.reason().equals(Outcome.NOT_COMPARED) ? PARTLY_CHECKED : second.reason());
+            boolean nothing = Stream.of(first, second).map(Half::reason).allMatch(Outcome.NOT_COMPARED::equals);
             progress = progress.saying(
-                    Phase.Ready,
-                    reason,
+                    nothing ? Phase.Stalled : Phase.Ready,
+                    nothing ? "NotVerifiable" : reason,
                     "Database to topics: " + first.message() + " Topics to destination: " + second.message());
         }
         return of(verification, progress, first, second, now);

@@ -98,6 +98,19 @@ class ComparisonsTest {
     }
 
     @Test
+    void aDestinationThatCannotBeReadBackIsNeverCalledEqual() {
+        Outcome skipped = Outcome.of(Kind.Verification, "check", Phase.Complete, Outcome.NOT_COMPARED, "Not compared.");
+        atSource(source(STREAMING, compared("check@warehouse", table("a", 0, 0))));
+        assertThat(atSink(sink(skipped))).isEqualTo("PartlyChecked: Ready Complete");
+        assertThat(check.getStatus().sink().differences()).isNull();
+
+        check.setStatus(
+                VerificationStep.pastSource(check, "other/shop", Instant.EPOCH).status());
+        assertThat(atSink(sink(skipped))).isEqualTo("NotVerifiable: Stalled Complete");
+        assertThat(check.getStatus().differences()).isNull();
+    }
+
+    @Test
     void aFailedFirstHalfEndsIt() {
         assertThat(atSource(source(
                         STREAMING, Outcome.of(Kind.Verification, "check@warehouse", Phase.Failed, "Broken", ""))))

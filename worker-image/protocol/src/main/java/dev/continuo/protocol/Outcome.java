@@ -25,6 +25,9 @@ public record Outcome(
         @Nullable String finishedAt,
         List<String> warnings) {
 
+    /** The reason of a verification's half that was left out. */
+    public static final String NOT_COMPARED = "NotCompared";
+
     public Outcome {
         warnings = requireNonNullElse(warnings, List.of());
     }

@@ -19,7 +19,17 @@ public record Change(
         @Nullable ByteBuffer value) {
 
     public boolean isDelete() {
-        return value == null || Row.op(value) == 'd';
+        return op() == 'd';
+    }
+
+    /** The event's {@code c}, {@code r}, {@code u} or {@code d}. A tombstone has {@code d}, and a malformed event 0. */
+    public char op() {
+        return value == null ? 'd' : Row.op(value);
+    }
+
+    /** When the source committed it, or -1 for a tombstone and an event that does not say. */
+    public long commitMillis() {
+        return value == null ? -1 : Row.commitMillis(value, -1);
     }
 
     public int bytes() {

@@ -1,6 +1,7 @@
 package dev.continuo.worker.sink;
 
 import dev.continuo.protocol.Problem;
+import dev.continuo.protocol.SinkConfig;
 import dev.continuo.worker.event.RejectedException;
 import java.util.Collection;
 import java.util.Map;
@@ -16,9 +17,24 @@ public interface Destination extends AutoCloseable {
         /** @param latest reads a topic's shapes to the end, for when another replica may know newer ones */
         Destination open(Function<String, SchemaHistory> latest) throws Exception;
 
-        Indexer indexer() throws Exception;
+        /** Null where the destination has no indexes. */
+        default @Nullable Indexer indexer() throws Exception {
+            return null;
+        }
 
-        Audit audit() throws Exception;
+        /** Null where the destination cannot be read back. A verification then says that it was not compared. */
+        default @Nullable Audit audit() throws Exception {
+            return null;
+        }
+
+        /** Whether each of the topic's changes is kept beside the earlier ones, whatever the write mode. */
+        default boolean appends(String topic) {
+            return false;
+        }
+
+        default Remedies remedies(SinkConfig.Writing writing) {
+            return Remedies.forTables(writing);
+        }
 
         /** Puts the driver's failure in the user's words, or answers null where it is not the driver's. */
         @Nullable
@@ -48,7 +64,8 @@ public interface Destination extends AutoCloseable {
     Map<TopicPartition, Position> claim(Collection<TopicPartition> partitions) throws Exception;
 
     /**
-     * Writes all of the batch, rows and positions, or none of it.
+     * Writes all of the batch, rows and positions, or none of it. A destination without transactions writes the positions
+     * last, so that a failure can repeat changes and never lose them. After a rejection, the batch comes again in halves.
      *
      * @throws RejectedException where a change is at fault. The destination can then still be used, as it can after a
      *     table's problem that needs a person.

@@ -63,6 +63,9 @@ final class Finisher implements AutoCloseable {
                     .flatMap(topic -> tables.history(topic).current().stream())
                     .toList();
             Indexer opened = driver.indexer();
+            if (opened == null) {
+                return true;
+            }
             indexer = opened;
             indexing = new FutureTask<>(() -> {
                 try (opened) {

@@ -23,7 +23,7 @@ public enum Metadata {
     public @Nullable String text(Change change, Row row) {
         return switch (this) {
             case SOURCE_TIME -> {
-                long millis = change.value() == null ? -1 : Row.commitMillis(change.value(), -1);
+                long millis = change.commitMillis();
                 yield millis < 0 ? null : Instant.ofEpochMilli(millis).toString();
             }
             case PROCESSED_AT -> Instant.now().toString();

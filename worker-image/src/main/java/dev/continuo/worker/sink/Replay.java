@@ -31,6 +31,7 @@ final class Replay implements AutoCloseable {
     /** What the replays of one attempt share. */
     record Parts(
             SinkConfig.Writing writing,
+            Predicate<String> appends,
             Brokers brokers,
             Supplier<Consumers> consumers,
             EventShapes shapes,
@@ -58,10 +59,11 @@ final class Replay implements AutoCloseable {
         long boxStart = requireNonNull(parts.brokers().starts(List.of(box)).get(box));
         long boxEnd = requireNonNull(parts.brokers().ends(List.of(box)).get(box));
         giveUp(take(entry -> entry.letterOffset() < boxStart || entry.letterOffset() >= boxEnd), gone());
-        boolean append = tables.history(partition.topic())
-                .current()
-                .filter(shape -> Mode.of(parts.writing(), shape).append())
-                .isPresent();
+        boolean append = parts.appends().test(partition.topic())
+                || tables.history(partition.topic())
+                        .current()
+                        .filter(shape -> Mode.of(parts.writing(), shape).append())
+                        .isPresent();
         if (!append) {
             long start =
                     requireNonNull(parts.brokers().starts(List.of(partition)).get(partition));

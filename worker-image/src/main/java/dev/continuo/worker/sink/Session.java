@@ -65,14 +65,16 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
                 letters.enabled() ? List.of(config.schemaTopic(), letters.topic()) : List.of(config.schemaTopic()));
         halts = new Halts(config.targets());
         advice = new Advice(config);
-        tables = new Tables(config, open, halts, advice);
+        Remedies remedies = driver.remedies(config.writing());
+        tables = new Tables(config, open, halts, advice, remedies);
         EventShapes shapes = new EventShapes(schemas);
         Batches batches = new Batches(tables, destination, holdings, advice, metrics);
         applier = new Applier(shapes, batches, halts, letters);
         Supplier<Consumers> scans =
                 () -> Consumers.forScans(worker.kafka(), worker.id().sinkGroup());
-        replays = new Replays(new Replay.Parts(config.writing(), brokers, scans, shapes, batches, letters), halts);
-        tombstones = new TombstoneWatch(brokers, destination, holdings, config.writing());
+        replays = new Replays(
+                new Replay.Parts(config.writing(), driver::appends, brokers, scans, shapes, batches, letters), halts);
+        tombstones = new TombstoneWatch(brokers, destination, holdings, remedies);
         finisher = config.finish() == null ? null : new Finisher(config.finish(), brokers, tables, driver);
     }
 

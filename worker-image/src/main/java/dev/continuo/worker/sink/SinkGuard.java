@@ -15,33 +15,32 @@ final class SinkGuard {
      */
     record Facts(Topic topic, int partition, long start, Position position, long end) {}
 
-    static Optional<Problem> gap(Facts facts) {
+    static Optional<Problem> gap(Facts facts, Remedies remedies) {
         Position position = facts.position();
         String where = "Partition " + facts.partition() + " of " + facts.topic().name();
         if (!position.topicId().equals(facts.topic().id())) {
-            return Optional.of(replaced(facts.topic(), position.topicId()));
+            return Optional.of(replaced(facts.topic(), position.topicId(), remedies));
         }
         if (position.nextOffset() < facts.start()) {
             return Optional.of(Problem.gap(
                     GapReason.TopicTruncated,
                     where + " starts at offset " + facts.start() + ", but the sink needs offset "
                             + position.nextOffset() + ". The records between were deleted, so the destination would"
-                            + " miss them. Have the source fill a new topic, then drop the target table."));
+                            + " miss them. " + remedies.recordsDeleted()));
         }
         if (position.nextOffset() > facts.end()) {
             return Optional.of(Problem.gap(
                     GapReason.TopicTruncated,
                     where + " ends before offset " + position.nextOffset() + ", which the sink has reached. Kafka has"
-                            + " lost records. Once the topic is whole, drop the target table to load it again."));
+                            + " lost records. " + remedies.recordsLost()));
         }
         return Optional.empty();
     }
 
-    static Problem replaced(Topic topic, String knownId) {
+    static Problem replaced(Topic topic, String knownId, Remedies remedies) {
         return Problem.gap(
                 GapReason.TopicReplaced,
                 "Topic " + topic.name() + " was deleted and made again: its ID is " + topic.id() + ", and the sink's"
-                        + " offsets are for " + knownId + ". Changes may be missing. Once the source has filled the new"
-                        + " topic, drop or rename the target table to load it again.");
+                        + " offsets are for " + knownId + ". Changes may be missing. " + remedies.topicReplaced());
     }
 }

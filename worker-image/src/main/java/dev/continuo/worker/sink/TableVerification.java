@@ -40,12 +40,20 @@ final class TableVerification {
     private final Comparison comparison;
     private final Runnable requireWanted;
     private final Mode mode;
+    private final Remedies remedies;
     private final long startMillis = System.currentTimeMillis();
     private Map<TopicPartition, Long> applied = Map.of();
 
     /** @param requireWanted throws once the request is withdrawn */
     TableVerification(
-            Brokers brokers, Topic topic, TopicScan scan, Comparison comparison, Mode mode, Runnable requireWanted) {
+            Brokers brokers,
+            Topic topic,
+            TopicScan scan,
+            Comparison comparison,
+            Mode mode,
+            Remedies remedies,
+            Runnable requireWanted) {
+        this.remedies = remedies;
         this.mode = mode;
         this.brokers = brokers;
         this.topic = topic;
@@ -142,7 +150,8 @@ final class TableVerification {
         Topic now = requireNonNull(brokers.describe(List.of(topic.name())).get(topic.name()));
         Map<TopicPartition, Long> ends = brokers.ends(topic.all());
         positions.forEach((partition, position) -> SinkGuard.gap(
-                        new SinkGuard.Facts(now, partition.partition(), 0, position, ends.getOrDefault(partition, 0L)))
+                        new SinkGuard.Facts(now, partition.partition(), 0, position, ends.getOrDefault(partition, 0L)),
+                        remedies)
                 .ifPresent(gap -> {
                     throw new UnverifiableException(gap.reason(), gap.message());
                 }));

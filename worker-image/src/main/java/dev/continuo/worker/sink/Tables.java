@@ -22,9 +22,10 @@ final class Tables {
     private final Destination destination;
     private final Halts halts;
     private final Advice advice;
+    private final Remedies remedies;
     private final Map<String, SchemaHistory> prepared = new HashMap<>();
 
-    Tables(SinkConfig config, Session.Connections open, Halts halts, Advice advice) {
+    Tables(SinkConfig config, Session.Connections open, Halts halts, Advice advice, Remedies remedies) {
         this.wanted = config.byTopic();
         this.brokers = open.brokers();
         this.topics = brokers.describe(wanted.keySet());
@@ -32,6 +33,7 @@ final class Tables {
         this.destination = open.destination();
         this.halts = halts;
         this.advice = advice;
+        this.remedies = remedies;
     }
 
     Map<String, Topic> topics() {
@@ -109,12 +111,14 @@ final class Tables {
                 throw new ProblemException(
                         Problem.transientFault("Fenced", "The offsets of " + partition.topic() + " were removed."));
             }
-            SinkGuard.gap(new SinkGuard.Facts(
-                            Objects.requireNonNull(topics.get(partition.topic())),
-                            partition.partition(),
-                            Objects.requireNonNull(starts.get(partition)),
-                            position,
-                            Objects.requireNonNull(ends.get(partition))))
+            SinkGuard.gap(
+                            new SinkGuard.Facts(
+                                    Objects.requireNonNull(topics.get(partition.topic())),
+                                    partition.partition(),
+                                    Objects.requireNonNull(starts.get(partition)),
+                                    position,
+                                    Objects.requireNonNull(ends.get(partition))),
+                            remedies)
                     .ifPresent(gap -> {
                         throw new ProblemException(gap);
                     });
@@ -126,7 +130,7 @@ final class Tables {
         for (Topic now : brokers.describe(topics.keySet()).values()) {
             Topic before = Objects.requireNonNull(topics.get(now.name()));
             if (!now.id().equals(before.id())) {
-                throw new ProblemException(SinkGuard.replaced(now, before.id()));
+                throw new ProblemException(SinkGuard.replaced(now, before.id(), remedies));
             }
             if (now.partitions() != before.partitions()) {
                 throw grown(now.name());

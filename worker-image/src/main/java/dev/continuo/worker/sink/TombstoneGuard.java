@@ -2,7 +2,6 @@ package dev.continuo.worker.sink;
 
 import dev.continuo.protocol.GapReason;
 import dev.continuo.protocol.Problem;
-import dev.continuo.protocol.SinkConfig;
 import java.time.Duration;
 import java.time.Instant;
 import org.apache.kafka.common.TopicPartition;
@@ -49,15 +48,12 @@ final class TombstoneGuard {
         return facts.catchUp().expired() || (overdue(facts) && !onlyYoungWait);
     }
 
-    static Problem gap(TopicPartition partition, Facts facts, SinkConfig.Writing writing) {
-        String risk = writing.mode() == SinkConfig.WriteMode.Append || writing.deletes() == SinkConfig.Deletes.Ignore
-                ? "Compaction may have removed changes that the table should hold, and nothing can bring them back. To go on without them, set caught_up_at to now and tombstones_expired to false in the sink's offsets."
-                : "Tombstones may have expired, so the table may keep rows that were deleted. Create a CdcVerification of this sink with mend: true, or drop the target table to load it again.";
+    static Problem gap(TopicPartition partition, Facts facts, Remedies remedies) {
         return Problem.gap(
                 GapReason.TopicTruncated,
                 "The sink was last caught up with partition " + partition.partition() + " of " + partition.topic()
                         + " at " + Instant.ofEpochMilli(facts.catchUp().atMillis()) + ", and the topic's"
                         + " delete.retention.ms, " + Duration.ofMillis(facts.shortestRetentionMillis())
-                        + ", has passed since. " + risk);
+                        + ", has passed since. " + remedies.tombstonesExpired());
     }
 }

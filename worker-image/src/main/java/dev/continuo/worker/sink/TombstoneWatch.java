@@ -3,7 +3,6 @@ package dev.continuo.worker.sink;
 import static java.util.Objects.requireNonNull;
 
 import dev.continuo.protocol.Problem;
-import dev.continuo.protocol.SinkConfig;
 import dev.continuo.worker.runtime.ProblemException;
 import java.time.Duration;
 import java.util.Collection;
@@ -24,13 +23,13 @@ final class TombstoneWatch {
     private final Brokers brokers;
     private final Destination destination;
     private final Holdings holdings;
-    private final SinkConfig.Writing writing;
+    private final Remedies remedies;
     private final Map<TopicPartition, Mark> marks = new HashMap<>();
     // By the wall clock, as retention is: a monotonic one may stand still while the machine is suspended.
     private long nextLookMillis;
 
-    TombstoneWatch(Brokers brokers, Destination destination, Holdings holdings, SinkConfig.Writing writing) {
-        this.writing = writing;
+    TombstoneWatch(Brokers brokers, Destination destination, Holdings holdings, Remedies remedies) {
+        this.remedies = remedies;
         this.brokers = brokers;
         this.destination = destination;
         this.holdings = holdings;
@@ -106,7 +105,7 @@ final class TombstoneWatch {
                 if (!one.catchUp().expired()) {
                     destination.noteExpired(entry.getKey(), one.catchUp());
                 }
-                gap = gap == null ? TombstoneGuard.gap(entry.getKey(), one, writing) : gap;
+                gap = gap == null ? TombstoneGuard.gap(entry.getKey(), one, remedies) : gap;
             }
         }
         if (gap != null) {

@@ -51,7 +51,8 @@ final class Verification {
     }
 
     /** Answers the final outcome, which the caller stores before it is shown. */
-    Outcome run(WorkerConfig config, SinkConfig sink, Audit audit, BooleanSupplier wanted) throws Exception {
+    Outcome run(WorkerConfig config, SinkConfig sink, Destination.Driver driver, Audit audit, BooleanSupplier wanted)
+            throws Exception {
         Runnable requireWanted = () -> {
             if (!wanted.getAsBoolean()) {
                 throw new CancellationException();
@@ -69,7 +70,7 @@ final class Verification {
                         .orElseThrow(() -> new ProblemException(Problem.blocked(
                                 "TableNotReady", "The source has not described " + table.topic() + " yet.")));
                 Mode mode = Mode.of(sink.writing(), shape);
-                if (mode.append()) {
+                if (mode.append() || driver.appends(table.topic())) {
                     skipped.add(table.target() + " was not compared, since "
                             + (shape.key().isEmpty() ? "it has no key" : "the sink appends")
                             + ": its topic is no image of its rows.");
@@ -82,13 +83,23 @@ final class Verification {
                     requireWanted.run();
                     show(of(Phase.Running, "Comparing", table.target() + ": " + records + " records read."));
                 });
-                results.add(new TableVerification(brokers, topic, scan, comparison, mode, requireWanted).run(request));
+                results.add(new TableVerification(
+                                brokers, topic, scan, comparison, mode, driver.remedies(sink.writing()), requireWanted)
+                        .run(request));
                 failures = 0;
             }
         } catch (UnverifiableException e) {
             return of(Phase.Failed, e.reason(), String.valueOf(e.getMessage()));
         }
         return results.isEmpty() && !skipped.isEmpty() ? of(Phase.Failed, "NotVerifiable", some(skipped)) : complete();
+    }
+
+    /** For a destination that cannot be read back. Every replica finds the same, so nothing is stored. */
+    void skip() {
+        show(of(
+                Phase.Complete,
+                Outcome.NOT_COMPARED,
+                "Not compared, since this kind of destination cannot be read back."));
     }
 
     /** Each try reads a whole topic, so a fault that keeps coming back ends the verification. */

@@ -100,6 +100,10 @@ final class Verifier {
                 return IDLE_PAUSE;
             }
             try (Audit audit = driver.audit()) {
+                if (audit == null) {
+                    pending().forEach(Verification::skip);
+                    return IDLE_PAUSE;
+                }
                 open = audit;
                 return serve(audit);
             } finally {
@@ -141,7 +145,7 @@ final class Verifier {
 
     private Outcome finish(Verification verification, Audit audit) throws Exception {
         try {
-            return verification.run(file.config(), sink, audit, () -> wanted(verification));
+            return verification.run(file.config(), sink, driver, audit, () -> wanted(verification));
         } catch (Exception failure) {
             Outcome failed = wanted(verification) ? verification.giveUpAfter(explain.apply(failure)) : null;
             if (failed == null) {

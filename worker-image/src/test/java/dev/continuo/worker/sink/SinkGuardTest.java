@@ -3,6 +3,7 @@ package dev.continuo.worker.sink;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.continuo.protocol.Problem;
+import dev.continuo.protocol.SinkConfig;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -21,7 +22,9 @@ class SinkGuardTest {
     void decides(String situation, String storedId, long start, long next, long end, String reason) {
         SinkGuard.Facts facts =
                 new SinkGuard.Facts(new Topic("t", "same", 1), 0, start, new Position(storedId, next, 0), end);
-        assertThat(SinkGuard.gap(facts).map(Problem::reason).orElse("none"))
+        assertThat(SinkGuard.gap(facts, Remedies.forTables(SinkConfig.Writing.DEFAULT))
+                        .map(Problem::reason)
+                        .orElse("none"))
                 .as(situation)
                 .isEqualTo(reason);
     }
