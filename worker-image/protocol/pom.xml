@@ -26,5 +26,12 @@
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
     </dependency>
+    <dependency>
+      <!-- For the log formats, which operator and worker share. -->
+      <groupId>net.logstash.logback</groupId>
+      <artifactId>logstash-logback-encoder</artifactId>
+      <version>8.1</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>

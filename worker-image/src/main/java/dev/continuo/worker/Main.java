@@ -24,12 +24,14 @@ import dev.continuo.worker.redis.RedisDatabase;
 import dev.continuo.worker.runtime.ConfigFile;
 import dev.continuo.worker.runtime.Health;
 import dev.continuo.worker.runtime.Job;
+import dev.continuo.worker.runtime.Logs;
 import dev.continuo.worker.runtime.StatusServer;
 import dev.continuo.worker.runtime.Supervisor;
 import dev.continuo.worker.sink.Destination;
 import dev.continuo.worker.sink.SinkJob;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
@@ -55,10 +57,11 @@ public final class Main {
         TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
         ConfigFile file = new ConfigFile(configFile);
         WorkerConfig config = file.config();
-        System.setProperty("continuo.resource", config.id().toString());
+        Logs.nameResource(config);
 
         PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         new JvmMemoryMetrics().bindTo(metrics);
+        new UptimeMetrics().bindTo(metrics);
         Health health = new Health();
         Job job = job(file, health, metrics);
         Supervisor supervisor = new Supervisor(job, health);
