@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpServer;
 import dev.continuo.protocol.Json;
 import dev.continuo.protocol.WorkerConfig;
+import dev.continuo.protocol.WorkerStatus;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -34,12 +35,15 @@ public final class StatusServer implements AutoCloseable {
         });
         server.setExecutor(threads);
         String digest = config.digest();
-        serve(
-                "/status",
-                "application/json",
-                () -> Json.write(health.status(digest, job.sourceProgress(), job.sinkProgress(), job.outcomes())));
+        Supplier<WorkerStatus> status =
+                () -> health.status(digest, job.sourceProgress(), job.sinkProgress(), job.outcomes());
+        StatusMetrics gauges = new StatusMetrics(metrics);
+        serve("/status", "application/json", () -> Json.write(status.get()));
         serve("/healthz", "text/plain", () -> "ok\n".getBytes(UTF_8));
-        serve("/metrics", "text/plain; version=0.0.4", () -> metrics.scrape().getBytes(UTF_8));
+        serve(
+                "/metrics",
+                "text/plain; version=0.0.4",
+                () -> gauges.scrape(status.get()).getBytes(UTF_8));
         server.start();
     }
 

@@ -31,7 +31,7 @@ public final class SinkJob implements Job {
         this.sink = sink;
         this.driver = driver;
         this.health = health;
-        this.metrics = new SinkMetrics(registry, this::sinkProgress);
+        this.metrics = new SinkMetrics(registry);
         this.verifier = new Verifier(file, sink, driver, health, failure -> Failures.explain(failure, this::explain));
     }
 

@@ -7,7 +7,6 @@ import dev.continuo.protocol.Requests;
 import dev.continuo.protocol.TableName;
 import dev.continuo.protocol.WorkerStatus;
 import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.Map;
@@ -36,10 +35,6 @@ public final class SourceProgress {
     public SourceProgress(MeterRegistry metrics) {
         FunctionCounter.builder("continuo.source.events", eventsSent, AtomicLong::get)
                 .description("Events committed to Kafka")
-                .register(metrics);
-        Gauge.builder("continuo.source.lag.seconds", () -> lagSeconds).register(metrics);
-        Gauge.builder("continuo.source.lag.bytes", () -> lagBytes).register(metrics);
-        Gauge.builder("continuo.source.retained.log.bytes", () -> retainedLogBytes)
                 .register(metrics);
     }
 
