@@ -36,6 +36,54 @@ kafka:
 #     principals: ["User:CN=billing"]     external principals
 tenants: {}
 
+# Of the operator and every worker. A change restarts them.
+logs:
+  # json or text.
+  format: json
+  # debug, info or warn.
+  level: info
+
+# See docs/monitoring.md. The first two need the Prometheus Operator's CRDs.
+monitoring:
+  # On the PodMonitors and the PrometheusRule, for your Prometheus to select them by.
+  labels: {}
+  podMonitors:
+    enabled: false
+    interval: 30s
+  alerts:
+    enabled: false
+    # Where your people can read that page. Each alert adds its section.
+    runbookUrl: docs/monitoring.md
+    # On every alert, for routing.
+    labels: {}
+    # Rates are taken over this time, and a fault that returns within it counts as lasting. At least four intervals.
+    window: 2m
+    # Each also takes enabled: false.
+    rules:
+      Gap: {severity: critical, for: 1m}
+      GapRepaired: {severity: info, for: 0s, withinSeconds: 3600}
+      SourceStalled: {severity: critical, for: 10m}
+      SinkStalled: {severity: critical, for: 10m}
+      RetentionUnhealthy: {severity: critical, for: 5m}
+      RetainedLogGrowing: {severity: warning, for: 30m, aboveBytes: 1073741824}
+      SourceLagging: {severity: warning, for: 15m, aboveSeconds: 300}
+      SinkLagging: {severity: warning, for: 15m, aboveSeconds: 300}
+      DeadLetters: {severity: warning, for: 5m}
+      DifferencesFound: {severity: warning, for: 0s}
+      UpgradeUnfinished: {severity: warning, for: 1h}
+      WorkerDown: {severity: critical, for: 10m}
+      WorkerRestarting: {severity: warning, for: 0s}
+      ResourceNotReady: {severity: warning, for: 15m}
+      OperatorDown: {severity: critical, for: 10m}
+      OperatorNotReconciling: {severity: critical, for: 10m}
+      ReconcilesFailing: {severity: warning, for: 15m}
+  # A ConfigMap for Grafana's dashboard sidecar.
+  dashboard:
+    enabled: false
+    labels:
+      grafana_dashboard: "1"
+    annotations: {}
+
 # How long a deleted source waits for its slot to be dropped, before it goes with a warning.
 cleanupTimeoutSeconds: 120
 

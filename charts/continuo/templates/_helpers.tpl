@@ -18,6 +18,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- $kafka := .Values.kafka -}}
 port: 8080
 cleanupTimeoutSeconds: {{ int .Values.cleanupTimeoutSeconds }}
+logs: {{ toJson .Values.logs }}
 manageUsers: {{ $kafka.manageUsers }}
 manageAcls: {{ $kafka.manageAcls }}
 tenants: {{ toJson (.Values.tenants | default dict) }}

@@ -31,6 +31,10 @@ spec:
           env:
             - name: CONTINUO_SETTINGS
               value: {{ include "continuo.settings" . | fromYaml | toJson | quote }}
+            - name: CONTINUO_LOG_FORMAT
+              value: {{ .Values.logs.format }}
+            - name: CONTINUO_LOG_LEVEL
+              value: {{ .Values.logs.level }}
           ports:
             - name: http
               containerPort: 8080

@@ -13,6 +13,7 @@ import dev.continuo.operator.kafka.KafkaAdmin;
 import dev.continuo.operator.kafka.Owner;
 import dev.continuo.operator.kubernetes.Children;
 import dev.continuo.operator.kubernetes.Secrets;
+import dev.continuo.operator.metrics.OperatorMetrics;
 import dev.continuo.operator.oneoff.Sightings;
 import dev.continuo.operator.oneoff.SnapshotReconciler;
 import dev.continuo.operator.oneoff.UpgradeReconciler;
@@ -31,10 +32,6 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.javaoperatorsdk.operator.Operator;
-import io.javaoperatorsdk.operator.monitoring.micrometer.MicrometerMetricsV2;
-import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.stream.Stream;
@@ -56,8 +53,7 @@ public final class Main {
         }
         Settings settings = Json.read(json.getBytes(UTF_8), Settings.class);
 
-        PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-        new JvmMemoryMetrics().bindTo(metrics);
+        OperatorMetrics metrics = new OperatorMetrics();
         // During an upgrade the CRDs may have fields that this version lacks.
         ObjectMapper lenient = new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
         KubernetesClient client = new KubernetesClientBuilder()
@@ -66,7 +62,7 @@ public final class Main {
         Operator operator = new Operator(overrides -> overrides
                 .withKubernetesClient(client)
                 .withReconciliationTerminationTimeout(STOP_DEADLINE)
-                .withMetrics(MicrometerMetricsV2.newBuilder(metrics).build()));
+                .withMetrics(metrics.listener()));
 
         Events events = new Events(client);
         KafkaAdmin kafka = new KafkaAdmin(settings.kafka());

@@ -22,10 +22,14 @@ public record Settings(
         boolean manageUsers,
         boolean manageAcls,
         Image workerImage,
+        Logs logs,
         int cleanupTimeoutSeconds,
         Map<String, Allowance> tenants,
         List<String> ownSecrets) {
     public record Image(String name, String pullPolicy) {}
+
+    /** For workers. The operator has the same in its environment. */
+    public record Logs(String format, String level) {}
 
     public record Allowance(
             @Nullable List<String> prefixes, @Nullable List<String> principals) {}

@@ -14,6 +14,7 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.KeyToPath;
 import io.fabric8.kubernetes.api.model.PodSpec;
@@ -42,7 +43,8 @@ record Manifests(
         WorkerConfig config,
         @Nullable String kafkaCa,
         List<Mounted> secrets,
-        Settings.Image image) {
+        Settings.Image image,
+        Settings.Logs logs) {
     static final int STATUS_PORT = 8080;
     static final String CONTAINER = "worker";
     static final String CONFIG_DIGEST = Api.GROUP + "/config-digest";
@@ -155,6 +157,8 @@ record Manifests(
                 .withImage(image.name())
                 .withImagePullPolicy(image.pullPolicy())
                 .withArgs(CONFIG_DIRECTORY + "/" + CONFIG_KEY)
+                .addToEnv(new EnvVar("CONTINUO_LOG_FORMAT", logs.format(), null))
+                .addToEnv(new EnvVar("CONTINUO_LOG_LEVEL", logs.level(), null))
                 .addNewPort()
                 .withName("status")
                 .withContainerPort(STATUS_PORT)

@@ -233,7 +233,8 @@ public final class Workers {
                 plan.source(),
                 plan.sink(),
                 requests);
-        Manifests manifests = new Manifests(pipeline, config, kafka.caCertificates(), mounted, settings.workerImage());
+        Manifests manifests = new Manifests(
+                pipeline, config, kafka.caCertificates(), mounted, settings.workerImage(), settings.logs());
         children.apply(manifests.configMap(), cached(pipeline, context, ConfigMap.class));
         return children.apply(manifests.deployment(plan.replicas()), cached(pipeline, context, Deployment.class));
     }

@@ -35,6 +35,7 @@ class KafkaAccessTest {
                 users,
                 acls,
                 null,
+                null,
                 0,
                 Map.of(),
                 List.of()));

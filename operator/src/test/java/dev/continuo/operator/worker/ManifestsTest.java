@@ -42,7 +42,8 @@ class ManifestsTest {
                         config,
                         null,
                         List.of(new Mounted(MOUNT, secretVersion)),
-                        new Settings.Image("i", "Never"))
+                        new Settings.Image("i", "Never"),
+                        new Settings.Logs("json", "debug"))
                 .deployment(1);
     }
 
@@ -67,6 +68,19 @@ class ManifestsTest {
                 .get(0)
                 .getResources();
         assertThat(resources.getRequests() + " " + resources.getLimits()).isEqualTo(expected);
+    }
+
+    @Test
+    void aWorkerGetsTheLogSettings() {
+        assertThat(deployment("{}")
+                        .getSpec()
+                        .getTemplate()
+                        .getSpec()
+                        .getContainers()
+                        .get(0)
+                        .getEnv())
+                .extracting(variable -> variable.getName() + "=" + variable.getValue())
+                .contains("CONTINUO_LOG_FORMAT=json", "CONTINUO_LOG_LEVEL=debug");
     }
 
     @Test
