@@ -65,6 +65,7 @@ monitoring:
       SourceStalled: {severity: critical, for: 10m}
       SinkStalled: {severity: critical, for: 10m}
       RetentionUnhealthy: {severity: critical, for: 5m}
+      RetentionShort: {severity: warning, for: 30m}
       RetainedLogGrowing: {severity: warning, for: 30m, aboveBytes: 1073741824}
       SourceLagging: {severity: warning, for: 15m, aboveSeconds: 300}
       SinkLagging: {severity: warning, for: 15m, aboveSeconds: 300}

@@ -1,5 +1,7 @@
 package dev.continuo.operator.metrics;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.continuo.api.Conditioned;
 import dev.continuo.operator.status.Conditions;
 import io.fabric8.kubernetes.api.model.Condition;
@@ -73,7 +75,7 @@ public final class OperatorMetrics {
                 .map(condition -> MultiGauge.Row.of(
                         subject.and("condition", condition.getType())
                                 .and("status", condition.getStatus())
-                                .and("reason", condition.getReason()),
+                                .and("reason", requireNonNullElse(condition.getReason(), "")),
                         1));
     }
 

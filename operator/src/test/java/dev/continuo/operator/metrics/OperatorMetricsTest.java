@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.util.ContextInitializer;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.continuo.api.KafkaUserAcl;
-import dev.continuo.api.UserStatus;
+import dev.continuo.api.CdcSource;
+import dev.continuo.api.SourceStatus;
 import dev.continuo.operator.Resources;
 import dev.continuo.protocol.Json;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -23,6 +23,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -35,19 +37,24 @@ import org.slf4j.LoggerFactory;
 class OperatorMetricsTest {
     private static final String CONDITION = "continuo_resource_condition{";
     private static final String FORMAT = "CONTINUO_LOG_FORMAT";
+    private static final Logger REQUEST_LOG = Logger.getLogger("io.fabric8.mockwebserver");
+
+    static {
+        REQUEST_LOG.setLevel(Level.WARNING);
+    }
 
     KubernetesClient client;
     private final OperatorMetrics metrics = new OperatorMetrics();
     private Operator operator;
     private Controller<?> controller;
 
-    static final class UserReconciler implements Reconciler<KafkaUserAcl> {
+    static final class SourceReconciler implements Reconciler<CdcSource> {
         @Override
-        public UpdateControl<KafkaUserAcl> reconcile(KafkaUserAcl user, Context<KafkaUserAcl> context) {
-            if (user.getStatus() == null) {
+        public UpdateControl<CdcSource> reconcile(CdcSource source, Context<CdcSource> context) {
+            if (source.getStatus() == null) {
                 throw new IllegalStateException("Not\n\"now\"");
             }
-            LoggerFactory.getLogger(UserReconciler.class).info("Looked");
+            LoggerFactory.getLogger(SourceReconciler.class).info("Looked");
             return UpdateControl.noUpdate();
         }
     }
@@ -56,7 +63,7 @@ class OperatorMetricsTest {
     void register() {
         operator =
                 new Operator(overrides -> overrides.withKubernetesClient(client).withMetrics(metrics.listener()));
-        controller = (Controller<?>) operator.register(new UserReconciler());
+        controller = (Controller<?>) operator.register(new SourceReconciler());
     }
 
     @AfterEach
@@ -69,16 +76,16 @@ class OperatorMetricsTest {
         assertThat(conditions()).as("before the watches start").isEmpty();
         // As the SDK starts it under leader election.
         controller.start(false);
-        KafkaUserAcl user = client.resource(user("app", null)).create();
+        CdcSource source = client.resource(source("shop", null)).create();
         awaitConditions(
-                "condition=\"Ready\",kind=\"KafkaUserAcl\",name=\"app\",namespace=\"team\",reason=\"NoStatus\",status=\"Unknown\"} 1.0");
+                "condition=\"Ready\",kind=\"CdcSource\",name=\"shop\",namespace=\"team\",reason=\"NoStatus\",status=\"Unknown\"} 1.0");
 
-        user.setStatus(status("KafkaUnreachable"));
-        client.resource(user).update();
+        source.setStatus(status("Ready", "KafkaUnreachable"));
+        client.resource(source).update();
         awaitConditions(
-                "condition=\"Ready\",kind=\"KafkaUserAcl\",name=\"app\",namespace=\"team\",reason=\"KafkaUnreachable\",status=\"False\"} 1.0");
+                "condition=\"Ready\",kind=\"CdcSource\",name=\"shop\",namespace=\"team\",reason=\"KafkaUnreachable\",status=\"False\"} 1.0");
 
-        client.resource(user).delete();
+        client.resource(source).delete();
         awaitConditions();
         assertThat(metrics.scrape()).doesNotContain("reconciliations_started");
         controller.stop();
@@ -113,9 +120,9 @@ class OperatorMetricsTest {
         assertThat(lines).hasSize((int) log.toString(UTF_8).lines().count());
         assertThat(lines).anySatisfy(line -> {
             assertThat(line.path("message").asText()).isEqualTo("Looked");
-            assertThat(line.path("resource.kind").asText()).isEqualTo("KafkaUserAcl");
+            assertThat(line.path("resource.kind").asText()).isEqualTo("CdcSource");
             assertThat(line.path("resource.namespace").asText()).isEqualTo("team");
-            assertThat(line.path("resource.name").asText()).isEqualTo("app");
+            assertThat(line.path("resource.name").asText()).isEqualTo("shop");
         });
         assertThat(lines).anySatisfy(line -> {
             assertThat(line.path("stack_trace").asText()).contains("Not\n\"now\"");
@@ -124,8 +131,8 @@ class OperatorMetricsTest {
     }
 
     private void reconcileOneWellAndOneBadly() throws InterruptedException {
-        client.resource(user("app", status("KafkaUnreachable"))).create();
-        client.resource(user("new", null)).create();
+        client.resource(source("shop", status("Continuous", "SlotMissing"))).create();
+        client.resource(source("new", null)).create();
         operator.start();
         await(() -> metrics.scrape().contains("reconciliations_success")
                 && metrics.scrape().contains("reconciliations_failure"));
@@ -137,23 +144,24 @@ class OperatorMetricsTest {
         new ContextInitializer(context).autoConfig();
     }
 
-    private static KafkaUserAcl user(String name, UserStatus status) {
-        KafkaUserAcl user = Resources.user("{}");
-        user.getMetadata().setName(name);
-        user.setStatus(status);
-        return user;
+    private static CdcSource source(String name, SourceStatus status) {
+        CdcSource source = Resources.source(name, "{}");
+        source.setStatus(status);
+        return source;
     }
 
-    private static UserStatus status(String reason) {
+    private static SourceStatus status(String type, String reason) {
         return Resources.parse(
-                "conditions: [{type: Ready, status: 'False', reason: %s, message: Words}]".formatted(reason),
-                UserStatus.class);
+                "conditions: [{type: %s, status: 'False', reason: %s, message: Words}]".formatted(type, reason),
+                SourceStatus.class);
     }
 
     private static List<String> series(List<String> lines) {
         return lines.stream()
                 .filter(line -> !line.startsWith("#"))
                 .map(line -> line.substring(0, line.lastIndexOf(' ')))
+                // A memory pool's name depends on the collector.
+                .map(series -> series.replaceAll(",id=\"[^\"]*\"", ""))
                 .toList();
     }
 
