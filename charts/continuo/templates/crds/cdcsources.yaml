@@ -56,6 +56,19 @@ spec:
         properties:
           spec:
             properties:
+              adopt:
+                description: "Takes over a stopped Debezium connector's slot, publication\
+                  \ and topics, with no snapshot. Only for postgres. Cannot be set\
+                  \ or unset."
+                properties:
+                  offsets:
+                    description: "The JSON that Kafka Connect's `GET /connectors/NAME/offsets`\
+                      \ answers once the connector is stopped, or Strimzi's `offsets.json`.\
+                      \ Without it the source checks the rest and waits. It is ignored\
+                      \ once the source has a checkpoint."
+                    maxLength: 65536
+                    type: "string"
+                type: "object"
               batchSize:
                 description: "The most events in one Kafka transaction. The default\
                   \ is as many as come in half a second."
@@ -184,7 +197,8 @@ spec:
                   topics:
                     default: "Retain"
                     description: "Delete removes the topics that this source made,\
-                      \ with every change, the checkpoint and the schema history."
+                      \ with every change, the checkpoint and the schema history.\
+                      \ With adopt, the tables' topics always stay."
                     enum:
                     - "Delete"
                     - "Retain"
@@ -1823,6 +1837,20 @@ spec:
                 \ and snapshot.rowsPerSecond"
               rule: "!has(self.sqlserver) && !has(self.oracle) && !has(self.db2) ||\
                 \ self.onGap == 'Halt' && self.snapshot.mode != 'Always' && !has(self.snapshot.rowsPerSecond)"
+            - fieldPath: ".adopt"
+              message: "adopt is only for postgres: a connector of another database\
+                \ cannot be taken over"
+              rule: "!has(self.adopt) || has(self.postgres)"
+            - fieldPath: ".adopt"
+              message: "adopt needs format JsonWithSchema, and the connector's names\
+                \ in postgres.slot, postgres.publication.name and topics.prefix"
+              rule: "!has(self.adopt) || !has(self.postgres) || self.format == 'JsonWithSchema'\
+                \ && has(self.postgres.slot) && has(self.postgres.publication.name)\
+                \ && has(self.topics.prefix)"
+            - fieldPath: ".adopt"
+              message: "adopt cannot be set or unset, since it decides whose the topics\
+                \ are. To drop the offsets, leave adopt: {}"
+              rule: "has(self.adopt) == has(oldSelf.adopt)"
           status:
             properties:
               conditions:

@@ -58,6 +58,21 @@ import org.jspecify.annotations.Nullable;
         value = "!has(self.sqlserver) && !has(self.oracle) && !has(self.db2)"
                 + " || self.onGap == 'Halt' && self.snapshot.mode != 'Always' && !has(self.snapshot.rowsPerSecond)",
         message = "a preview takes none of onGap Repair, snapshot.mode Always and snapshot.rowsPerSecond")
+@ValidationRule(
+        value = "!has(self.adopt) || has(self.postgres)",
+        message = "adopt is only for postgres: a connector of another database cannot be taken over",
+        fieldPath = ".adopt")
+@ValidationRule(
+        value = "!has(self.adopt) || !has(self.postgres) || self.format == 'JsonWithSchema' && has(self.postgres.slot)"
+                + " && has(self.postgres.publication.name) && has(self.topics.prefix)",
+        message =
+                "adopt needs format JsonWithSchema, and the connector's names in postgres.slot, postgres.publication.name and topics.prefix",
+        fieldPath = ".adopt")
+@ValidationRule(
+        value = "has(self.adopt) == has(oldSelf.adopt)",
+        message =
+                "adopt cannot be set or unset, since it decides whose the topics are. To drop the offsets, leave adopt: {}",
+        fieldPath = ".adopt")
 public record SourceSpec(
         @JsonPropertyDescription(
                 "A PostgreSQL database to capture. Give exactly one kind of database. The kind cannot be changed.")
@@ -114,6 +129,11 @@ public record SourceSpec(
                 "Copy reads the tables once, with no replication rights, and is then Complete. Cannot be changed.")
         @Default("Stream")
         Mode mode,
+
+        @JsonPropertyDescription(
+                "Takes over a stopped Debezium connector's slot, publication and topics, with no snapshot. Only for postgres. Cannot be set or unset.")
+        @Nullable
+        SourceAdoption adopt,
 
         @JsonPropertyDescription("The first load of a table.") @Default("{}")
         Snapshot snapshot,
@@ -208,7 +228,7 @@ public record SourceSpec(
             SlotPolicy slot,
 
             @JsonPropertyDescription(
-                    "Delete removes the topics that this source made, with every change, the checkpoint and the schema history.")
+                    "Delete removes the topics that this source made, with every change, the checkpoint and the schema history. With adopt, the tables' topics always stay.")
             @Default("Retain")
             TopicsPolicy topics) {}
 

@@ -1,5 +1,8 @@
 package dev.continuo.e2e.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.continuo.e2e.postgres.Database;
 import dev.continuo.e2e.process.ChildProcess;
 import dev.continuo.e2e.process.Command;
@@ -26,6 +29,7 @@ import java.util.Map;
 public final class ConnectWorker implements AutoCloseable {
     public static final String JSON_CONVERTER = "org.apache.kafka.connect.json.JsonConverter";
 
+    private static final byte[] NO_BODY = {};
     private static final HttpClient HTTP = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .proxy(HttpClient.Builder.NO_PROXY)
@@ -150,13 +154,34 @@ public final class ConnectWorker implements AutoCloseable {
     /** Waits until the worker serves, and adds a connector. */
     public void create(String name, Map<String, String> settings) {
         process.await("Kafka Connect to start", Wait.DEADLINE, this::isHealthy, () -> "");
-        HttpResponse<String> response = Unchecked.get(() -> send(request("/connectors/" + name + "/config")
-                .header("Content-Type", "application/json")
-                .PUT(HttpRequest.BodyPublishers.ofByteArray(Json.write(settings)))));
-        if (response.statusCode() != 201) {
-            throw new IllegalStateException(
-                    "Kafka Connect refused " + name + ": " + response.body() + "\n" + process.logTail());
-        }
+        call("PUT", name + "/config", Json.write(settings));
+    }
+
+    /** Returns once its tasks have ended, and so have stored their last offsets. */
+    public void stop(String name) {
+        call("PUT", name + "/stop", NO_BODY);
+        process.await(
+                name + " to stop",
+                Wait.DEADLINE,
+                () -> {
+                    JsonNode status = Json.MAPPER.readTree(call("GET", name + "/status", NO_BODY));
+                    return status.at("/connector/state").asText().equals("STOPPED")
+                            && status.path("tasks").isEmpty();
+                },
+                () -> "");
+    }
+
+    public void resume(String name) {
+        call("PUT", name + "/resume", NO_BODY);
+    }
+
+    /** As the REST API writes them. */
+    public String offsets(String name) {
+        return call("GET", name + "/offsets", NO_BODY);
+    }
+
+    public void alterOffsets(String name, String offsets) {
+        call("PATCH", name + "/offsets", offsets.getBytes(UTF_8));
     }
 
     public ChildProcess process() {
@@ -166,6 +191,17 @@ public final class ConnectWorker implements AutoCloseable {
     @Override
     public void close() {
         process.end("KILL");
+    }
+
+    private String call(String method, String connectorPath, byte[] body) {
+        HttpResponse<String> response = Unchecked.get(() -> send(request("/connectors/" + connectorPath)
+                .header("Content-Type", "application/json")
+                .method(method, HttpRequest.BodyPublishers.ofByteArray(body))));
+        if (response.statusCode() / 100 != 2) {
+            throw new IllegalStateException("Kafka Connect refused " + method + " " + connectorPath + ": "
+                    + response.body() + "\n" + process.logTail());
+        }
+        return response.body();
     }
 
     private boolean isHealthy() throws InterruptedException {

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL, where a source has a slot and a publication. The CRD allows no quote in their names. */
-record PostgresKind(SourcePostgres endpoint, ResourceId id) implements SourceKind {
+record PostgresKind(SourcePostgres endpoint, ResourceId id, boolean adopts) implements SourceKind {
     private static final String DEFAULT_SLOT_FORM = "continuo_.*_[0-9a-f]{8}";
 
     @Override
@@ -57,14 +57,15 @@ record PostgresKind(SourcePostgres endpoint, ResourceId id) implements SourceKin
     public Leftovers leftovers() {
         String made = "the slot " + slot();
         List<String> sql = new ArrayList<>(List.of("SELECT pg_drop_replication_slot('" + slot() + "');"));
-        if (endpoint.publication().create() != SourcePostgres.Create.Disabled) {
+        if (!adopts && endpoint.publication().create() != SourcePostgres.Create.Disabled) {
             made += " and the publication " + publication();
             sql.add("DROP PUBLICATION IF EXISTS \"" + publication() + "\";");
         }
         return new Leftovers(
                 "Slot",
                 made + Leftovers.where(endpoint.database(), endpoint),
-                "A slot keeps the log until the disk is full.",
+                "A slot keeps the log until the disk is full."
+                        + (adopts ? " Keep it only if the connector reads it." : ""),
                 sql,
                 true);
     }

@@ -20,7 +20,7 @@ public interface SourceKind {
         SourceSpec spec = source.getSpec();
         ResourceId id = WorkerId.of(source).resource();
         if (spec.postgres() != null) {
-            return new PostgresKind(spec.postgres(), id);
+            return new PostgresKind(spec.postgres(), id, spec.adopt() != null);
         }
         if (spec.mysql() != null) {
             return new MySqlKind(MySqlSource.Flavor.MySql, "MySQL", spec.mysql());

@@ -33,7 +33,7 @@ final class ReplicaAdmin {
         topics.forEach((topic, found) -> {
             for (TopicPartitionInfo partition : found.partitions()) {
                 int actual = partition.replicas().size();
-                int wanted = requireNonNullElse(topic.replicationFactor(), actual);
+                int wanted = topic.asFound() ? actual : requireNonNullElse(topic.replicationFactor(), actual);
                 if (wanted > actual && wanted > brokers.size()) {
                     warnings.add("topics.replicationFactor is " + wanted + ", but Kafka has " + brokers.size()
                             + " live brokers, so the topics keep the copies that they have.");
@@ -44,8 +44,10 @@ final class ReplicaAdmin {
                             Optional.of(new NewPartitionReassignment(
                                     Replicas.choose(partition, brokers, wanted, id.hashCode()))));
                 } else if (actual == 1 && brokers.size() > 1) {
-                    warnings.add(
-                            "Topics have one copy, so the loss of a broker's disk loses changes. Set topics.replicationFactor.");
+                    warnings.add("Topics have one copy, so the loss of a broker's disk loses changes. "
+                            + (topic.asFound()
+                                    ? "Add copies to each adopted topic."
+                                    : "Set topics.replicationFactor."));
                 }
             }
         });

@@ -75,7 +75,7 @@ final class TopicAdmin {
     }
 
     private static void checkPartitions(TopicSpec topic, int actual) {
-        if (actual != topic.partitions()) {
+        if (!topic.asFound() && actual != topic.partitions()) {
             throw Obstacle.blocked(
                     "TopicMismatch",
                     "The topic " + topic.name() + " has " + actual + " partitions, and should have "
@@ -105,10 +105,15 @@ final class TopicAdmin {
                 changed.add(key + " of " + topic.name() + " from " + TopicDrift.value(actual, key) + " to "
                         + value.orElse("the default"));
             });
+            if (topic.asFound() && TopicDrift.electsUncleanly(actual)) {
+                warnings.add(
+                        "An adopted topic has unclean.leader.election.enable=true, so a broker's failure can lose acknowledged changes. Turn that off on the topic.");
+            }
             if (TopicDrift.acknowledgesAlone(
                     description.partitions().get(0).replicas().size(), actual)) {
                 warnings.add(
-                        "Topics have min.insync.replicas=1, so one broker alone may hold an acknowledged change. Raise it in topics.config.");
+                        "Topics have min.insync.replicas=1, so one broker alone may hold an acknowledged change. Raise it "
+                                + (topic.asFound() ? "on each adopted topic." : "in topics.config."));
             }
         });
         if (changes.isEmpty()) {

@@ -15,6 +15,9 @@ final class TopicDrift {
 
     /** @return each setting to change, with an empty value for one to remove */
     static Map<String, Optional<String>> changes(TopicSpec topic, Config actual) {
+        if (topic.asFound()) {
+            return Map.of();
+        }
         Map<String, Optional<String>> changes = new TreeMap<>();
         for (String key : topic.unset()) {
             if (actual.get(key) != null && actual.get(key).source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG) {
@@ -22,7 +25,7 @@ final class TopicDrift {
             }
         }
         // Set only where it is on, since managed Kafkas refuse the setting itself.
-        if ("true".equals(value(actual, TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG))) {
+        if (electsUncleanly(actual)) {
             changes.put(TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, Optional.of("false"));
         }
         topic.settings().forEach((key, wanted) -> {
@@ -41,6 +44,10 @@ final class TopicDrift {
                             + " on it. Otherwise use another topic or prefix.");
         }
         return changes;
+    }
+
+    static boolean electsUncleanly(Config actual) {
+        return "true".equals(value(actual, TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG));
     }
 
     /** Whether a write may be acknowledged by one broker alone, although the topic has copies to spare. */

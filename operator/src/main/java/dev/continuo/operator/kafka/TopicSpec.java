@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param replicationFactor absent for the brokers' default, and to leave an existing topic's alone
  * @param unset settings that the spec gave earlier, which go back to the brokers' defaults
  * @param ours whether the topic has been in use by this resource, and so cannot be someone else's
+ * @param asFound whether one that exists is accepted as it is, so that the rest only shapes a new one
  */
 public record TopicSpec(
         String name,
@@ -15,9 +16,24 @@ public record TopicSpec(
         @Nullable Integer replicationFactor,
         Map<String, String> settings,
         Set<String> unset,
-        boolean ours) {
+        boolean ours,
+        boolean asFound) {
+    public TopicSpec(
+            String name,
+            int partitions,
+            @Nullable Integer replicationFactor,
+            Map<String, String> settings,
+            Set<String> unset,
+            boolean ours) {
+        this(name, partitions, replicationFactor, settings, unset, ours, false);
+    }
+
     public TopicSpec(String name, int partitions, @Nullable Integer replicationFactor, Map<String, String> settings) {
         this(name, partitions, replicationFactor, settings, Set.of(), false);
+    }
+
+    public TopicSpec onlyIfMissing() {
+        return new TopicSpec(name, partitions, replicationFactor, settings, Set.of(), false, true);
     }
 
     /** The same, where another cleanup policy is reported and not corrected. */

@@ -84,8 +84,12 @@ final class Claims {
         if (status == null || status.schemaTopic() == null) {
             return Set.of();
         }
-        Set<String> topics = new TreeSet<>(SourceReference.readableTopics(source));
-        topics.addAll(requireNonNullElse(status.formerTopics(), List.of()));
+        Set<String> topics = new TreeSet<>(Set.of(status.schemaTopic()));
+        // Nothing here tells a connector's topics from those that were made since.
+        if (source.getSpec().adopt() == null) {
+            topics.addAll(SourceReference.readableTopics(source));
+            topics.addAll(requireNonNullElse(status.formerTopics(), List.of()));
+        }
         topics.add(SourceNames.of(source).id().checkpointTopic());
         if (status.historyTopic() != null) {
             topics.add(status.historyTopic());

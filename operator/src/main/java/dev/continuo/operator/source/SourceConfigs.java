@@ -10,6 +10,7 @@ import dev.continuo.operator.Sizes;
 import dev.continuo.operator.worker.DatabaseAccess;
 import dev.continuo.operator.worker.SecretMount;
 import dev.continuo.operator.worker.Surroundings;
+import dev.continuo.protocol.Adoption;
 import dev.continuo.protocol.CopyOptions;
 import dev.continuo.protocol.DebeziumOptions;
 import dev.continuo.protocol.SourceConfig;
@@ -37,7 +38,10 @@ final class SourceConfigs {
         this.spec = spec;
         this.names = names;
         access = DatabaseAccess.of(names.kind().endpoint(), around.secretHasKey());
-        database = names.kind().database(access);
+        SourceDatabase given = names.kind().database(access);
+        database = spec.adopt() != null && given instanceof SourceConfig.Postgres postgres
+                ? postgres.adopting(Adoption.of(spec.adopt().offsets(), names.prefix()))
+                : given;
         hashKey = spec.hashKeySecret() == null ? null : SecretMount.of("hash-key", spec.hashKeySecret(), HASH_KEY);
     }
 

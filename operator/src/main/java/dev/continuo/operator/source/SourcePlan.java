@@ -2,6 +2,7 @@ package dev.continuo.operator.source;
 
 import static java.util.Objects.requireNonNullElse;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 import static org.apache.kafka.common.acl.AclOperation.READ;
 import static org.apache.kafka.common.acl.AclOperation.WRITE;
 
@@ -120,7 +121,9 @@ final class SourcePlan {
     }
 
     private List<Grant> grants(SourceConfig config, List<TopicSpec> topics) {
-        List<AclOperation> operations = List.of(READ, WRITE, DESCRIBE);
+        // Only its own settings say whether an adopted topic is an image.
+        List<AclOperation> operations =
+                config.adopts() ? List.of(READ, WRITE, DESCRIBE, DESCRIBE_CONFIGS) : List.of(READ, WRITE, DESCRIBE);
         List<Grant> grants = new ArrayList<>();
         // By prefix, so that a new table needs no new grant where a person gives them.
         boolean byPrefix = !config.selection().patterns().isEmpty();
@@ -146,6 +149,9 @@ final class SourcePlan {
         Map<String, String> settings = new TreeMap<>(givenSettings());
         settings.putAll(Topics.tableSettings(config.topics(), table.rules().appendOnly(), config.maxEventBytes()));
         TopicSpec topic = topic(table.topic(), partitions, settings);
+        if (config.adopts()) {
+            return topic.onlyIfMissing();
+        }
         // A table that becomes append-only through another entry must not have its image expired.
         return table.rules().appendOnly() && config.topics().cleanup() == TopicPolicy.Cleanup.Compact
                 ? topic.keepingItsPolicy()

@@ -36,6 +36,18 @@ class TopicDriftTest {
     }
 
     @Test
+    void anAdoptedTopicKeepsItsSettings() {
+        Config actual = new Config(List.of(
+                new ConfigEntry("cleanup.policy", "delete"),
+                new ConfigEntry("unclean.leader.election.enable", "true")));
+
+        assertThat(TopicDrift.changes(
+                        new TopicSpec("t", 1, null, Map.of("cleanup.policy", "compact")).onlyIfMissing(), actual))
+                .isEmpty();
+        assertThat(TopicDrift.electsUncleanly(actual)).isTrue();
+    }
+
+    @Test
     void theCleanUpPolicyIsCorrectedOnlyOnOurOwnTopic() {
         Config actual = new Config(
                 List.of(new ConfigEntry("cleanup.policy", "delete"), new ConfigEntry("min.insync.replicas", "1")));

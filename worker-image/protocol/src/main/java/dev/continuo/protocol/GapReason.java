@@ -12,6 +12,7 @@ public enum GapReason {
     SchemaHistoryLost,
     ChangeUnreadable,
     NotificationsMissed,
+    SnapshotUnfinished,
     CheckpointLost,
     TopicReplaced,
     TopicTruncated

@@ -117,6 +117,11 @@ public record SourceConfig(
         return (Postgres) database;
     }
 
+    /** Whether the source takes over from a connector, and so has topics that are not its own to shape. */
+    public boolean adopts() {
+        return database instanceof Postgres postgres && postgres.adoption() != null;
+    }
+
     public SourceConfig withDatabase(SourceDatabase other) {
         return new SourceConfig(
                 other,
@@ -174,6 +179,12 @@ public record SourceConfig(
             faults.add(
                     "topics.eraseWithin needs tombstones, or compaction keeps each deleted row's last event for ever.");
         }
+        if (adopts() && format != Format.JsonWithSchema) {
+            faults.add("adopt needs format: JsonWithSchema, since a row would otherwise get a second key.");
+        }
+        if (adopts() && topics.eraseWithinMillis() != null) {
+            faults.add("topics.eraseWithin cannot be kept with adopt, since adopted topics keep their own settings.");
+        }
         if (copy != null) {
             faults.addAll(copy.faults(this));
         }
@@ -192,15 +203,34 @@ public record SourceConfig(
         }
     }
 
-    /** @param ownerCredentials manage the publication, where the capture role owns no table */
+    /**
+     * @param ownerCredentials manage the publication, where the capture role owns no table
+     * @param adoption present where slot, publication and topics were a connector's. The worker then also needs
+     *     DescribeConfigs on the tables' topics.
+     */
     public record Postgres(
             PostgresConnection connection,
             @Nullable Credentials ownerCredentials,
             Reader reader,
             String slot,
             String publication,
-            PublicationCreate createPublication)
+            PublicationCreate createPublication,
+            @Nullable Adoption adoption)
             implements SourceDatabase {
+        public Postgres(
+                PostgresConnection connection,
+                @Nullable Credentials ownerCredentials,
+                Reader reader,
+                String slot,
+                String publication,
+                PublicationCreate createPublication) {
+            this(connection, ownerCredentials, reader, slot, publication, createPublication, null);
+        }
+
+        public Postgres adopting(Adoption connector) {
+            return new Postgres(connection, ownerCredentials, reader, slot, publication, createPublication, connector);
+        }
+
         @Override
         public List<Object> whereabouts() {
             return List.of(connection.hosts(), connection.database());

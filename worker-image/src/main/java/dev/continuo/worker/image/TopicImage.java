@@ -36,12 +36,24 @@ public final class TopicImage {
         return ends.values().stream().allMatch(end -> end == 0);
     }
 
+    public int partitions() {
+        return ends.size();
+    }
+
     public void read(Visitor visitor) throws IOException {
+        readLast(Long.MAX_VALUE, visitor);
+    }
+
+    /** Reads only so many offsets at the end of each partition. */
+    public void readLast(long offsets, Visitor visitor) throws IOException {
         try (var consumer =
                 new KafkaConsumer<>(properties(), new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
             // One partition at a time, so that one fetch is in memory however many brokers there are.
             for (Map.Entry<TopicPartition, Long> end : ends.entrySet()) {
                 consumer.assign(List.of(end.getKey()));
+                if (end.getValue() > offsets) {
+                    consumer.seek(end.getKey(), end.getValue() - offsets);
+                }
                 long position = consumer.position(end.getKey());
                 for (long movedAt = System.nanoTime(); position < end.getValue(); ) {
                     for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {

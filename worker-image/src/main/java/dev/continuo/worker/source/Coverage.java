@@ -14,8 +14,13 @@ import java.util.Set;
  * Decides how far a topic can be expected to equal its table, given what the user asked to have left out.
  *
  * @param partial whether its snapshot was skipped
+ * @param adopted whether a connector wrote its topic first, and no repair has made that whole
  */
-public record Coverage(TableName table, TableRules rules, TopicPolicy.Cleanup cleanup, boolean partial) {
+public record Coverage(
+        TableName table, TableRules rules, TopicPolicy.Cleanup cleanup, boolean partial, boolean adopted) {
+    public Coverage(TableName table, TableRules rules, TopicPolicy.Cleanup cleanup, boolean partial) {
+        this(table, rules, cleanup, partial, false);
+    }
 
     /** The differences that are faults. */
     public Set<Difference> checked() {
@@ -66,6 +71,15 @@ public record Coverage(TableName table, TableRules rules, TopicPolicy.Cleanup cl
                     "OperationsSkipped",
                     " sends only " + rules.operations()
                             + ". Its topic differs from it by the other operations, and repair and verification leave those differences alone.");
+        }
+        if (adopted) {
+            return no(
+                    "Adopted",
+                    " has an adopted topic, which may lack rows or hold some that are gone. "
+                            + (cleanup == TopicPolicy.Cleanup.Delete
+                                    ? "Give the topic cleanup.policy=compact, since its records expire. Then a"
+                                    : "A")
+                            + " CdcSnapshot with mode: Repair makes it whole.");
         }
         if (cleanup == TopicPolicy.Cleanup.Delete) {
             return no(

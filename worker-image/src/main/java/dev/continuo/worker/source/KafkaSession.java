@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.continuo.protocol.KafkaConnection;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.SourceConfig;
+import dev.continuo.protocol.TopicPolicy;
 import dev.continuo.protocol.Topics;
 import dev.continuo.protocol.WorkerConfig;
 import dev.continuo.worker.image.TopicImage;
@@ -28,6 +29,7 @@ import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +43,7 @@ public final class KafkaSession {
     private final String schemaTopic;
     private volatile List<SourceConfig.Table> tables;
     private final KafkaConnection connection;
+    private volatile Set<String> expiring = Set.of();
     private final Map<String, Optional<Object>> parsed = new ConcurrentHashMap<>();
 
     public KafkaSession(
@@ -143,6 +146,28 @@ public final class KafkaSession {
         TopicIds saved = entry(TopicGuard.KEY, TopicIds.class);
         TopicGuard.repartitioned(saved, facts).ifPresent(ProblemException::raise);
         return TopicGuard.check(saved, facts);
+    }
+
+    /** Notes which topics let records expire, where their settings do not follow the spec. */
+    public void inspectCleanup() throws ExecutionException, InterruptedException {
+        List<ConfigResource> topics = tables.stream()
+                .map(table -> new ConfigResource(ConfigResource.Type.TOPIC, table.topic()))
+                .toList();
+        expiring = admin.describeConfigs(topics).all().get().entrySet().stream()
+                .filter(topic -> TopicGuard.expires(topic.getValue()))
+                .map(topic -> topic.getKey().name())
+                .collect(Collectors.toSet());
+    }
+
+    /** By the latest {@link #inspectCleanup}. A topic that keeps every record is as good an image as a compacted one. */
+    public TopicPolicy.Cleanup cleanup(String topic) {
+        return expiring.contains(topic) ? TopicPolicy.Cleanup.Delete : TopicPolicy.Cleanup.Compact;
+    }
+
+    /** By topic, how many records are gone from the starts of its partitions. */
+    public Map<String, Long> expired(List<String> topics) throws ExecutionException, InterruptedException {
+        return offsets(partitions(describe(topics)), OffsetSpec.earliest()).entrySet().stream()
+                .collect(Collectors.toMap(start -> start.getKey().topic(), Map.Entry::getValue, Long::sum));
     }
 
     /** Of all that is committed by now. */

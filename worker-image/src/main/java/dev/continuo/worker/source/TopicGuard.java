@@ -7,6 +7,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether the topics are the ones that the checkpoint describes. */
@@ -66,6 +69,13 @@ public final class TopicGuard {
                                 "PartitionsChanged",
                                 "The topic " + topic.name()
                                         + " was given more partitions, which splits a row's changes. Delete it, and repair the gap that follows."));
+    }
+
+    /** Whether Kafka removes the topic's records by age or size. */
+    static boolean expires(Config topic) {
+        return topic.get(TopicConfig.CLEANUP_POLICY_CONFIG).value().contains(TopicConfig.CLEANUP_POLICY_DELETE)
+                && Stream.of(TopicConfig.RETENTION_MS_CONFIG, TopicConfig.RETENTION_BYTES_CONFIG)
+                        .anyMatch(limit -> Long.parseLong(topic.get(limit).value()) >= 0);
     }
 
     private static List<String> names(List<TopicFacts> topics, Predicate<TopicFacts> which) {

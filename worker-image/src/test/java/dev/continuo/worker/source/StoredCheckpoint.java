@@ -24,6 +24,10 @@ public final class StoredCheckpoint {
         return read("/formats/checkpoint-v1-capture.json");
     }
 
+    public static CheckpointLog version1Adopted() throws IOException {
+        return read("/formats/checkpoint-v1-adopted.json");
+    }
+
     private static CheckpointLog read(String resource) throws IOException {
         Map<String, JsonNode> entries = new HashMap<>();
         Json.MAPPER

@@ -9,6 +9,7 @@ import dev.continuo.worker.source.Gaps;
 import dev.continuo.worker.source.KafkaSession;
 import dev.continuo.worker.source.SourceCheckpoint;
 import dev.continuo.worker.source.SourceProgress;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,10 @@ final class Checkpoint extends SourceCheckpoint {
     @Nullable
     Lineage lineage() {
         return kafka.entry(Lineage.KEY, Lineage.class);
+    }
+
+    Adopted adopted() {
+        return requireNonNullElse(kafka.entry(Adopted.KEY, Adopted.class), Adopted.NONE);
     }
 
     ColumnHistory columns(TableName table) {
@@ -72,18 +77,21 @@ final class Checkpoint extends SourceCheckpoint {
      * meanwhile, and the table must be read again.
      *
      * @param layout and {@code disturbancesBefore} as they were before the snapshot
+     * @param alongside further entries that hold once it is whole
      */
-    synchronized boolean whole(TableName table, Layout layout, boolean partial, long disturbancesBefore)
+    synchronized boolean whole(
+            TableName table, Layout layout, boolean partial, long disturbancesBefore, Map<String, Object> alongside)
             throws InterruptedException {
         if (disturbances(table) != disturbancesBefore) {
             return false;
         }
-        save(Map.of(
+        Map<String, Object> entries = new HashMap<>(alongside);
+        entries.put(
                 Lineage.KEY,
-                        requireNonNull(lineage())
-                                .changing(
-                                        List.of(table), (name, known) -> known.with(layout, partial, known.horizon())),
-                Gaps.KEY, gaps().repaired(table, requireNonNull(positionText()), Timestamps.now())));
+                requireNonNull(lineage())
+                        .changing(List.of(table), (name, known) -> known.with(layout, partial, known.horizon())));
+        entries.put(Gaps.KEY, gaps().repaired(table, requireNonNull(positionText()), Timestamps.now()));
+        save(entries);
         return true;
     }
 

@@ -48,7 +48,10 @@ record Context(
         return new Coverage(
                 table,
                 tableRules,
-                source.topics().cleanup(),
-                requireNonNull(checkpoint.lineage()).isPartial(table));
+                source.adopts()
+                        ? kafka.cleanup(source.entryFor(table).orElseThrow().topic())
+                        : source.topics().cleanup(),
+                requireNonNull(checkpoint.lineage()).isPartial(table),
+                checkpoint.adopted().uncompared().contains(table));
     }
 }

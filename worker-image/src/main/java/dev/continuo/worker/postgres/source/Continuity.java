@@ -8,6 +8,7 @@ import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableName;
 import dev.continuo.protocol.Timestamps;
+import dev.continuo.protocol.TopicPolicy;
 import dev.continuo.worker.postgres.source.pgoutput.Replay;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.runtime.Restart;
@@ -51,9 +52,12 @@ final class Continuity {
     void establish() throws Exception {
         checkpoint.changeGaps(gaps -> gaps.limitedTo(Set.copyOf(tables)));
         TopicGuard.Findings topics = context.kafka().inspectTopics();
-        Optional<Problem> broken = topics.lost() ? Optional.of(Words.checkpointLost()) : streamGap();
+        boolean adopting = Adopter.isDue(context, topics);
+        Optional<Problem> broken = adopting
+                ? new Adopter(context, provisioner).adopt(topics)
+                : topics.lost() ? Optional.of(Words.checkpointLost()) : streamGap();
         if (broken.isPresent()) {
-            startAnew(broken.get(), topics);
+            startAnew(broken.get(), topics, adopting);
         }
         Lineage lineage = checkpoint.lineage();
         if (lineage == null || checkpoint.position() == null) {
@@ -141,7 +145,22 @@ final class Continuity {
         context.progress().imageComplete(image(topics));
     }
 
-    private Check image(TopicGuard.Findings topics) {
+    /** An adopted topic may have lost its start long ago, and expires by its own settings. */
+    private List<String> truncated(TopicGuard.Findings topics) throws Exception {
+        if (!source.adopts()) {
+            return Images.truncated(source, topics);
+        }
+        context.kafka().inspectCleanup();
+        Map<String, Long> expired = context.kafka().expired(topics.truncated());
+        return source.tables().stream()
+                .filter(table -> expired.containsKey(table.topic())
+                        && context.kafka().cleanup(table.topic()) == TopicPolicy.Cleanup.Compact
+                        && checkpoint.adopted().hasShrunk(table, requireNonNull(expired.get(table.topic()))))
+                .map(SourceConfig.Table::topic)
+                .toList();
+    }
+
+    private Check image(TopicGuard.Findings topics) throws Exception {
         Lineage lineage = requireNonNull(checkpoint.lineage());
         return Images.check(
                 checkpoint.gaps(),
@@ -152,7 +171,7 @@ final class Continuity {
                                 .hasOtherColumnRulesThan(lineage.layout(table)))
                         .toList(),
                 tables.stream().filter(this::needsComparing).toList(),
-                Images.truncated(source, topics),
+                truncated(topics),
                 source.tables().stream()
                         .map(table -> context.coverage(table.name(), table.rules()))
                         .toList());
@@ -162,7 +181,9 @@ final class Continuity {
     boolean needsLoading(TableName table) {
         Lineage lineage = requireNonNull(checkpoint.lineage());
         return !lineage.isLoaded(table)
-                || (lineage.isPartial(table) && source.snapshot().mode() != SourceConfig.SnapshotMode.Never);
+                || (lineage.isPartial(table)
+                        && source.snapshot().mode() != SourceConfig.SnapshotMode.Never
+                        && !checkpoint.adopted().uncompared().contains(table));
     }
 
     /** The tables whose changes are not sent in this attempt. */
@@ -240,9 +261,11 @@ final class Continuity {
         return publication;
     }
 
-    private void startAnew(Problem cause, TopicGuard.Findings topics) throws Exception {
+    /** @param adopting the likely cause is then a slip in the spec, and a repair would replace a slot that is not ours yet */
+    private void startAnew(Problem cause, TopicGuard.Findings topics, boolean adopting) throws Exception {
         // An earlier timeline is most likely the old primary, found while the new one does not answer.
-        boolean suspect = cause.reason().equals(GapReason.DifferentDatabase.name())
+        boolean suspect = adopting
+                || cause.reason().equals(GapReason.DifferentDatabase.name())
                 || (!topics.lost()
                         && provisioner.identity().timeline()
                                 < requireNonNull(checkpoint.lineage()).timeline());
@@ -255,6 +278,9 @@ final class Continuity {
             throw new ProblemException(Words.halted(cause));
         }
         context.health().repairing();
+        if (adopting) {
+            Slot.drop(context.control(), source.postgres().slot());
+        }
         Map<String, Object> entries = new HashMap<>(topics.lost() ? topics.entry() : Map.of());
         entries.put(Gaps.KEY, checkpoint.gaps().anchored());
         provisioner.anchor((old, now) -> old, () -> entries);

@@ -95,6 +95,9 @@ public final class PostgresSource implements Job {
         Rulebook rules = new Rulebook(source, cleaning ? null : HashKey.read(source));
         Selector selector = new Selector(rules, control, kafka, checkpoint, progress);
         SourceConfig selected = cleaning ? source : selector.settle();
+        if (!cleaning && source.adopts()) {
+            kafka.inspectCleanup();
+        }
         Session session = new Session(new Context(
                 config.id(),
                 selected,

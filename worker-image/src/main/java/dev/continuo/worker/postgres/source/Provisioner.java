@@ -96,6 +96,16 @@ final class Provisioner {
         }
     }
 
+    /** Throws unless the tables can be captured through the publication as it is, and answers with what it checked. */
+    CatalogFacts preflightAdoption() throws SQLException {
+        CatalogFacts catalog = observeCatalog();
+        ServerSettings settings = settings();
+        List<Problem> found = new ArrayList<>(Preflight.access(settings));
+        found.addAll(preflight(settings, catalog, false, true, false));
+        Words.together(found).ifPresent(ProblemException::raise);
+        return catalog;
+    }
+
     /** Throws unless {@link #anchor} can go ahead. Answers whether the publication is ours to manage. */
     boolean preflightAnchor() throws SQLException {
         Lineage known = checkpoint.lineage();
@@ -175,6 +185,9 @@ final class Provisioner {
             return;
         }
         Guard.database(lineage, identity()).ifPresent(ProblemException::raise);
+        if (context.source().adopts()) {
+            requireNotHandedBack(lineage.slot());
+        }
         Slot.drop(control, lineage.slot());
         if (lineage.ownsPublication()) {
             asOwner(List.of("DROP PUBLICATION IF EXISTS " + Sql.identifier(lineage.publication())));
@@ -188,6 +201,22 @@ final class Provisioner {
     ServerIdentity identity() throws SQLException {
         Words.together(Preflight.access(settings())).ifPresent(ProblemException::raise);
         return ServerIdentity.observe(connections.connector());
+    }
+
+    /** The connector may have been resumed on its slot. */
+    private void requireNotHandedBack(String name) throws SQLException {
+        String advice = "If the connector has it again, set deletionPolicy.slot: Retain.";
+        Slot.requireUnread(control, name, advice);
+        Slot slot = Slot.observe(control, name);
+        Position position = checkpoint.position();
+        if (slot != null
+                && slot.confirmed() != null
+                && position != null
+                && slot.confirmed().isAfter(position.lsn())) {
+            throw new ProblemException(Problem.blocked(
+                    "SlotNotOwned",
+                    "Something else has read the slot " + name + " since this source did, so it stays. " + advice));
+        }
     }
 
     /** A slot that is in its way is one that no position refers to, or one that is beyond use. */

@@ -65,6 +65,7 @@ final class Session {
         continuity.watchColumns(outlet);
         context.progress().warnings(Warnings.of(provisioner.observeCatalog(), outlet, reader));
         context.startCounting(checkpoint.handover() != null);
+        Adopter.leaveSign(outlet);
         new Loads(outlet, provisioner, continuity, reader, monitor).run();
 
         Slot.release(context.control(), source.postgres().slot());

@@ -69,6 +69,20 @@ record Slot(
         }
     }
 
+    /** For a slot that a connector may have. Its session is never ended, although it may be of our own role. */
+    static void requireUnread(Connection connection, String name, String advice) throws SQLException {
+        List<Integer> holders = Sql.rows(connection, """
+                SELECT active_pid FROM pg_replication_slots s LEFT JOIN pg_stat_activity a ON a.pid = s.active_pid
+                WHERE slot_name = ? AND active AND s.database = current_database()
+                  AND a.application_name IS DISTINCT FROM current_setting('application_name')
+                """, row -> row.getInt(1), name);
+        if (!holders.isEmpty()) {
+            throw new ProblemException(Problem.blocked(
+                    "SlotInUse",
+                    "The session with process ID " + holders.get(0) + " is reading the slot " + name + ". " + advice));
+        }
+    }
+
     static void drop(Connection connection, String name) throws SQLException, InterruptedException {
         release(connection, name);
         Sql.rows(

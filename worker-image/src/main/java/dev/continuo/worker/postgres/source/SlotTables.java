@@ -12,6 +12,7 @@ import dev.continuo.worker.source.Tables;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -54,10 +55,14 @@ final class SlotTables extends SnapshotScans implements Tables {
     }
 
     @Override
-    public Revision revision(TableName table) throws SQLException {
+    public Revision revision(TableName table) throws Exception {
         Checkpoint checkpoint = outlet.checkpoint();
         long disturbances = checkpoint.disturbances(table);
         Layout layout = continuity.layoutNow(captured(table));
+        SourceConfig.Table entry = captured(table).entry();
+        Long expired = outlet.context().source().adopts()
+                ? outlet.context().kafka().expired(List.of(entry.topic())).get(entry.topic())
+                : null;
         return new Revision() {
             @Override
             public boolean isRewriting() {
@@ -67,7 +72,14 @@ final class SlotTables extends SnapshotScans implements Tables {
 
             @Override
             public boolean whole(boolean partial) throws InterruptedException {
-                return checkpoint.whole(table, layout, partial, disturbances);
+                return checkpoint.whole(
+                        table,
+                        layout,
+                        partial,
+                        disturbances,
+                        expired == null || partial
+                                ? Map.of()
+                                : Map.of(Adopted.KEY, checkpoint.adopted().whole(entry, expired)));
             }
         };
     }

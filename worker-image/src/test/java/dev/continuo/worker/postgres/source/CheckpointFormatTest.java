@@ -119,6 +119,12 @@ class CheckpointFormatTest {
     }
 
     @Test
+    void version1OfAnAdoptionOpensWhole() throws IOException {
+        assertThat(StoredCheckpoint.version1Adopted().entry(Adopted.KEY, Adopted.class))
+                .isEqualTo(new Adopted(1, List.of(TableName.parse("orders")), Map.of("shop.public.items", 120L)));
+    }
+
+    @Test
     void aLaterVersionIsRefused() {
         CheckpointLog log = new CheckpointLog(Map.of(Position.KEY, Json.MAPPER.valueToTree(Map.of("version", 2))), 0);
 
