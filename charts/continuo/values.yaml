@@ -2,12 +2,26 @@ image:
   repository: continuo/operator
   # The default is the chart's appVersion.
   tag: ""
+  # As sha256:… Where it is set, the tag is only a note.
+  digest: ""
   pullPolicy: IfNotPresent
 
 workerImage:
   repository: continuo/worker
   tag: ""
+  digest: ""
   pullPolicy: IfNotPresent
+
+# As in a pod: [{name: registry}]. Each must be in the release's namespace, and in every namespace with a source or sink.
+imagePullSecrets: []
+
+# The namespaces to serve, which must exist. Empty means all.
+namespaces: []
+
+# Turn both off for a second install in one cluster.
+installCrds: true
+# Adds the kinds to Kubernetes' view, edit and admin roles.
+aggregateRoles: true
 
 kafka:
   # Required: host:port, or several with commas between. Workers in every namespace use the same address.
@@ -88,9 +102,35 @@ monitoring:
 # How long a deleted source waits for its slot to be dropped, before it goes with a warning.
 cleanupTimeoutSeconds: 120
 
-# Of the operator's pod.
+networkPolicy:
+  # One for the operator, and one for each source and sink.
+  enabled: false
+  # Who may scrape their metrics, as the "from" of an ingress rule.
+  metricsFrom:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: monitoring
+  # Egress rules. Without any, egress is left as it is. The operator needs DNS, the API server and Kafka.
+  operatorEgress: []
+  # Workers need DNS, Kafka and their databases.
+  workerEgress: []
+
+# One leads, and the others stand by.
+replicas: 2
+# How long after a leader's last sign of life another takes over.
+leaseSeconds: 15
+
+# The rest is for the operator's pods. Those of a source or sink have its spec.worker.
 resources:
   requests:
     cpu: 100m
   limits:
     memory: 512Mi
+nodeSelector: {}
+tolerations: []
+# The default prefers a node for each replica.
+affinity: {}
+topologySpreadConstraints: []
+priorityClassName: ""
+podLabels: {}
+podAnnotations: {}

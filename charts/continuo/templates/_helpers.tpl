@@ -13,10 +13,49 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
+{{- define "continuo.kinds" -}}
+cdcsources, cdcsinks, kafkauseracls, cdcupgrades, cdcsnapshots, cdcverifications
+{{- end }}
+
+{{/* Takes the chart, and the values of one image. */}}
+{{- define "continuo.image" -}}
+{{ .image.repository }}:{{ .image.tag | default .chart.AppVersion }}{{ with .image.digest }}@{{ . }}{{ end }}
+{{- end }}
+
+{{/* The spec of each worker's NetworkPolicy. The operator adds the pod selector. */}}
+{{- define "continuo.workerNetworkPolicy" -}}
+{{- $policy := .Values.networkPolicy -}}
+policyTypes: [Ingress{{ if $policy.workerEgress }}, Egress{{ end }}]
+ingress:
+  - ports: [{port: 8080, protocol: TCP}]
+    from:
+      - namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: {{ .Release.Namespace | quote }}
+        podSelector:
+          matchLabels:
+            {{- include "continuo.selector" . | nindent 12 }}
+      {{- range $policy.metricsFrom }}
+      - {{ toJson . }}
+      {{- end }}
+{{- with $policy.workerEgress }}
+egress: {{ toJson . }}
+{{- end }}
+{{- end }}
+
 {{/* The operator's Settings record. Values that contradict each other are refused here. */}}
 {{- define "continuo.settings" -}}
 {{- $kafka := .Values.kafka -}}
 port: 8080
+namespaces: {{ toJson (.Values.namespaces | default list | uniq | sortAlpha) }}
+lease:
+  namespace: {{ .Release.Namespace | quote }}
+  name: {{ include "continuo.name" . }}
+  seconds: {{ int .Values.leaseSeconds }}
+{{- if .Values.networkPolicy.enabled }}
+workerNetworkPolicy:
+  {{- include "continuo.workerNetworkPolicy" . | nindent 2 }}
+{{- end }}
 cleanupTimeoutSeconds: {{ int .Values.cleanupTimeoutSeconds }}
 logs: {{ toJson .Values.logs }}
 manageUsers: {{ $kafka.manageUsers }}
@@ -27,8 +66,9 @@ ownSecrets:
   - {{ printf "%s/%s" $.Release.Namespace (. | default "") | quote }}
   {{- end }}
 workerImage:
-  name: {{ printf "%s:%s" .Values.workerImage.repository (.Values.workerImage.tag | default .Chart.AppVersion) | quote }}
+  name: {{ include "continuo.image" (dict "chart" .Chart "image" .Values.workerImage) | quote }}
   pullPolicy: {{ .Values.workerImage.pullPolicy }}
+  pullSecrets: {{ toJson (.Values.imagePullSecrets | default list) }}
 kafka:
   bootstrapServers: {{ required "Set kafka.bootstrapServers to your Kafka's host:port" $kafka.bootstrapServers | quote }}
   {{- if $kafka.tls.enabled }}

@@ -6,18 +6,39 @@ metadata:
   labels:
     {{- include "continuo.labels" . | nindent 4 }}
 spec:
-  # There is no leader election, so the old pod ends before the new one starts. Pipelines run on meanwhile.
-  replicas: 1
+  replicas: {{ int .Values.replicas }}
+  # Without a surge, it also rolls where the scheduling rules leave no room for a further pod.
   strategy:
-    type: Recreate
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
   selector:
     matchLabels:
       {{- include "continuo.selector" . | nindent 6 }}
   template:
     metadata:
       labels:
-        {{- include "continuo.labels" . | nindent 8 }}
+        {{- merge (include "continuo.labels" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
     spec:
+      {{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" "priorityClassName" }}
+      {{- with get $.Values $field }}
+      {{- toYaml (dict $field .) | nindent 6 }}
+      {{- end }}
+      {{- end }}
+      {{- if not .Values.affinity }}
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels:
+                    {{- include "continuo.selector" . | nindent 20 }}
+      {{- end }}
       serviceAccountName: {{ include "continuo.name" . }}
       enableServiceLinks: false
       securityContext:
@@ -26,11 +47,15 @@ spec:
           type: RuntimeDefault
       containers:
         - name: operator
-          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          image: {{ include "continuo.image" (dict "chart" .Chart "image" .Values.image) | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           env:
             - name: CONTINUO_SETTINGS
-              value: {{ include "continuo.settings" . | fromYaml | toJson | quote }}
+              value: |-
+                {{- include "continuo.settings" . | fromYaml | toPrettyJson | nindent 16 }}
+            - name: POD_NAME
+              valueFrom:
+                fieldRef: {apiVersion: v1, fieldPath: metadata.name}
             - name: CONTINUO_LOG_FORMAT
               value: {{ .Values.logs.format }}
             - name: CONTINUO_LOG_LEVEL

@@ -1,4 +1,5 @@
 # Generated from the Java types in crds/. To update: ./mvnw -pl crds test -Dregenerate
+# {{- if .Values.installCrds }}
 ---
 apiVersion: "apiextensions.k8s.io/v1"
 kind: "CustomResourceDefinition"
@@ -1029,3 +1030,4 @@ spec:
         specReplicasPath: ".spec.replicas"
         statusReplicasPath: ".status.replicas"
       status: {}
+# {{- end }}

@@ -1,4 +1,5 @@
 # Generated from the Java types in crds/. To update: ./mvnw -pl crds test -Dregenerate
+# {{- if .Values.installCrds }}
 ---
 apiVersion: "apiextensions.k8s.io/v1"
 kind: "CustomResourceDefinition"
@@ -2023,3 +2024,4 @@ spec:
     storage: true
     subresources:
       status: {}
+# {{- end }}

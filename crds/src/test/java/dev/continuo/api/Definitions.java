@@ -54,9 +54,10 @@ final class Definitions {
         return crd.withObject("/spec/versions/0/schema/openAPIV3Schema");
     }
 
+    /** Helm's condition is in comments, so that the file is plain YAML too. */
     static String toYaml(ObjectNode crd) {
         return "# Generated from the Java types in crds/. To update: " + GeneratedFilesTest.UPDATE + "\n"
-                + YAML.asYaml(crd);
+                + "# {{- if .Values.installCrds }}\n" + YAML.asYaml(crd) + "# {{- end }}\n";
     }
 
     private static void orderColumns(Class<?> kind, ArrayNode columns) {

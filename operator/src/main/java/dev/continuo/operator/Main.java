@@ -1,6 +1,7 @@
 package dev.continuo.operator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -32,8 +33,11 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
@@ -41,6 +45,7 @@ import org.slf4j.LoggerFactory;
 public final class Main {
     private static final String SETTINGS_VARIABLE = "CONTINUO_SETTINGS";
     private static final Duration STOP_DEADLINE = Duration.ofSeconds(5);
+    private static final Duration WATCH_DEADLINE = Duration.ofSeconds(30);
 
     private Main() {}
 
@@ -59,10 +64,6 @@ public final class Main {
         KubernetesClient client = new KubernetesClientBuilder()
                 .withKubernetesSerialization(new KubernetesSerialization(lenient, true))
                 .build();
-        Operator operator = new Operator(overrides -> overrides
-                .withKubernetesClient(client)
-                .withReconciliationTerminationTimeout(STOP_DEADLINE)
-                .withMetrics(metrics.listener()));
 
         Events events = new Events(client);
         KafkaAdmin kafka = new KafkaAdmin(settings.kafka());
@@ -82,19 +83,43 @@ public final class Main {
         Sightings sightings = new Sightings(client);
         Deletions deletions =
                 new Deletions(client, workers, sightings, events, Duration.ofSeconds(settings.cleanupTimeoutSeconds()));
-        operator.register(new SourceReconciler(settings, workers, statuses, deletions, sightings));
-        operator.register(new SinkReconciler(settings, workers, statuses, deletions, sightings));
-        operator.register(new UserReconciler(
-                settings, new Users(settings, kafka, accounts, secrets, children), statuses, deletions, events));
-        operator.register(new UpgradeReconciler(sightings, statuses, deletions));
-        operator.register(new SnapshotReconciler(sightings, statuses));
-        operator.register(new VerificationReconciler(sightings, statuses));
-        Runtime.getRuntime().addShutdownHook(new Thread(operator::stop, "shutdown"));
+        List<Reconciler<?>> reconcilers = List.of(
+                new SourceReconciler(settings, workers, statuses, deletions, sightings),
+                new SinkReconciler(settings, workers, statuses, deletions, sightings),
+                new UserReconciler(
+                        settings, new Users(settings, kafka, accounts, secrets, children), statuses, deletions, events),
+                new UpgradeReconciler(sightings, statuses, deletions),
+                new SnapshotReconciler(sightings, statuses),
+                new VerificationReconciler(sightings, statuses));
+
+        Leadership leadership = new Leadership(client, settings.lease(), requireNonNull(System.getenv("POD_NAME")));
+        Operator operator = new Operator(overrides -> {
+            overrides
+                    .withKubernetesClient(client)
+                    .withReconciliationTerminationTimeout(STOP_DEADLINE)
+                    // Not before: the ledger is read once, and a standby's copy would go stale.
+                    .withLeaderElectionConfiguration(leadership.election(() -> Orphans.watch(settings, accounts)))
+                    .withMetrics(metrics.listener());
+            if (!settings.namespaces().isEmpty()) {
+                // A listed namespace that was deleted took its role along, and must not stop the work in the others.
+                overrides.withStopOnInformerErrorDuringStartup(false).withCacheSyncTimeout(WATCH_DEADLINE);
+            }
+        });
+        reconcilers.forEach(reconciler -> register(operator, reconciler, settings.namespaces()));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> leadership.stop(operator), "shutdown"));
         operator.start();
-        Orphans.watch(settings, accounts);
         ProbeServer.start(settings.port(), operator.getRuntimeInfo()::allEventSourcesAreHealthy, metrics::scrape);
         LoggerFactory.getLogger(Main.class)
                 .info("Started, for the Kafka at {}", settings.kafka().bootstrapServers());
+    }
+
+    private static <P extends HasMetadata> void register(
+            Operator operator, Reconciler<P> reconciler, Set<String> namespaces) {
+        if (namespaces.isEmpty()) {
+            operator.register(reconciler);
+        } else {
+            operator.register(reconciler, overrides -> overrides.settingNamespaces(namespaces));
+        }
     }
 
     private static boolean exists(KubernetesClient client, Owner owner, String principal) {

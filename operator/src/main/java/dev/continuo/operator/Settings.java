@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.continuo.operator.tenancy.Tenant;
 import dev.continuo.protocol.KafkaConnection;
+import io.fabric8.kubernetes.api.model.LocalObjectReference;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicySpec;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param kafka the operator's own connection; workers get its address and CA, never its credentials
  * @param cleanupTimeoutSeconds how long a deletion waits for its clean-up
  * @param ownSecrets those that hold the operator's credentials, each as {@code namespace/name}
+ * @param namespaces those that it serves; empty for all
+ * @param workerNetworkPolicy without its pod selector; absent where workers get none
  */
 public record Settings(
         int port,
@@ -25,8 +30,14 @@ public record Settings(
         Logs logs,
         int cleanupTimeoutSeconds,
         Map<String, Allowance> tenants,
-        List<String> ownSecrets) {
-    public record Image(String name, String pullPolicy) {}
+        List<String> ownSecrets,
+        Set<String> namespaces,
+        Lease lease,
+        @Nullable NetworkPolicySpec workerNetworkPolicy) {
+    public record Image(String name, String pullPolicy, List<LocalObjectReference> pullSecrets) {}
+
+    /** The one by which the replicas choose their leader. */
+    public record Lease(String namespace, String name, int seconds) {}
 
     /** For workers. The operator has the same in its environment. */
     public record Logs(String format, String level) {}

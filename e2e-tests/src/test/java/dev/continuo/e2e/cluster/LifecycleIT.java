@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.continuo.e2e.postgres.Database;
 import dev.continuo.e2e.postgres.Writer;
-import dev.continuo.e2e.process.Command;
 import dev.continuo.e2e.process.Wait;
 import dev.continuo.e2e.sandbox.Sandbox;
 import dev.continuo.protocol.Topics;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -106,6 +108,7 @@ class LifecycleIT {
         Writer writer = Writer.start(shop, "items", 7);
         try (writer) {
             awaitArrival(writer);
+            killLeader(writer);
             killOperatorAndWorkers(writer);
             awaitArrival(writer);
             killKafka(writer);
@@ -120,23 +123,34 @@ class LifecycleIT {
         KafkaView.assertStreamedOnceInOrder(prefix + ".public.items", writer);
     }
 
+    private static void killLeader(Writer writer) {
+        OperatorPods.awaitReady();
+        String pods = team.podsAndRestarts();
+        String leader = OperatorPods.leader();
+        String standby = OperatorPods.all().stream()
+                .filter(pod -> !pod.equals(leader))
+                .findFirst()
+                .orElseThrow();
+        assertThat(reconciliations(standby)).isZero();
+        OperatorPods.kill(leader);
+        awaitArrival(writer);
+
+        long written = team.get(SINK).at("/status/rowsWritten").asLong();
+        String next = OperatorPods.leader();
+        assertThat(next).isNotEqualTo(leader);
+        team.await(SINK, "to count on", sink -> sink.at("/status/rowsWritten").asLong() > written);
+        assertThat(reconciliations(next)).isPositive();
+        assertThat(team.podsAndRestarts()).isEqualTo(pods);
+    }
+
     private static void killOperatorAndWorkers(Writer writer) {
-        String operator = Team.operatorPod();
         List<String> workers = team.pods(Team.WORKERS);
-        Team.killOperator();
+        OperatorPods.deleteLeader();
         // Without waiting, so that an old pod may still run when its successor starts.
         team.kubectl("delete", "pods", "-l", Team.WORKERS, "--grace-period=0", "--force");
         awaitArrival(writer);
         assertThat(team.pods(Team.WORKERS)).hasSize(2).doesNotContainAnyElementsOf(workers);
-        Command.run(
-                "kubectl",
-                "rollout",
-                "status",
-                "-n",
-                "continuo-system",
-                "deployment/continuo-operator",
-                "--timeout=3m");
-        assertThat(Team.operatorPod()).isNotEqualTo(operator);
+        OperatorPods.awaitReady();
     }
 
     private static void killKafka(Writer writer) {
@@ -166,8 +180,7 @@ class LifecycleIT {
     }
 
     private static void awaitArrival(Writer writer) {
-        writer.awaitCommits(10);
-        warehouse.await("SELECT max(version) >= ? FROM items", shop.number("SELECT max(version) FROM items"));
+        Team.awaitArrival(writer, shop, warehouse);
     }
 
     @Test
@@ -179,28 +192,42 @@ class LifecycleIT {
                         .asText())
                 .isEqualTo("1");
         Supplier<String> versions = () -> team.kubectl(
-                "get",
-                "deployment/shop-source",
-                "configmap/shop-source",
-                "secret/shop-source-kafka",
-                "-o",
-                "jsonpath={.items[*].metadata.resourceVersion}");
+                "get", "deployments,configmaps,secrets", "-l", Team.WORKERS, "-o", "jsonpath={..resourceVersion}");
+        team.kubectl("rollout", "status", "deployments", "--timeout=2m");
         String before = versions.get();
+        String leader = OperatorPods.leader();
         team.kubectl("annotate", "secret/shop-db", "refreshed=now");
-        double reconciled = reconciliations();
+        double childWrites = childWrites();
+        assertThat(childWrites).isPositive();
+        double reconciled = reconciliations(leader);
         long start = System.nanoTime();
         // A watch prints one line at its start, and one for each write.
-        String writes = team.kubectl("get", SOURCE, "--watch", "--request-timeout=10s", "-o", "name");
-        assertThat(writes.lines().count()).isBetween(1L, 3L);
+        List<CompletableFuture<String>> watches = Stream.of(SOURCE, SINK)
+                .map(resource -> CompletableFuture.supplyAsync(
+                        () -> team.kubectl("get", resource, "--watch", "--request-timeout=10s", "-o", "name"),
+                        watch -> new Thread(watch).start()))
+                .toList();
+        watches.forEach(writes -> assertThat(writes.join().lines().count()).isBetween(1L, 3L));
         // Two resources, each looked at every 5 s and after its own status is written.
-        assertThat(reconciliations() - reconciled).isPositive().isLessThan(2 * (System.nanoTime() - start) / 1e9);
+        assertThat(reconciliations(leader) - reconciled).isPositive().isLessThan(2 * (System.nanoTime() - start) / 1e9);
+        assertThat(childWrites()).isEqualTo(childWrites);
         assertThat(versions.get()).isEqualTo(before);
     }
 
-    private static double reconciliations() {
-        return Team.operatorMetrics()
-                .lines()
-                .filter(line -> line.startsWith("reconciliations_started_total"))
+    /** By the API server's count, which also has the writes that changed nothing. */
+    private static double childWrites() {
+        return sum(
+                team.kubectl("get", "--raw", "/metrics"),
+                "apiserver_request_total\\{.*resource=\"(deployments|configmaps|secrets|pods)\".*subresource=\"\".*verb=\"(APPLY|PATCH)\".*");
+    }
+
+    private static double reconciliations(String pod) {
+        return sum(OperatorPods.metrics(pod), "reconciliations_started_total.*");
+    }
+
+    private static double sum(String metrics, String pattern) {
+        return metrics.lines()
+                .filter(Pattern.compile(pattern).asMatchPredicate())
                 .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
                 .sum();
     }
@@ -224,7 +251,7 @@ class LifecycleIT {
                 .isZero();
 
         team.apply(Team.source("shop", shop, "topics: {partitions: 2, maxEventSize: 64Mi}")
-                .replace("metadata: {", "metadata: {annotations: {continuo.dev/suspend: 'false'}, "));
+                .replace("annotations: {", "annotations: {continuo.dev/suspend: 'false', "));
         team.patch(SINK, "{\"spec\":{\"suspend\":false}}");
         team.kubectl("scale", SINK, "--replicas=2");
         awaitStreaming();
@@ -265,6 +292,21 @@ class LifecycleIT {
 
     @Test
     @Order(7)
+    void theRestartAnnotationReplacesTheWorkerOnce() {
+        List<String> before = team.pods(SOURCE_PODS);
+        long generation =
+                team.get("deployment/shop-source").at("/metadata/generation").asLong();
+        team.kubectl("annotate", SOURCE, "continuo.dev/restart=first");
+        Wait.until("a new pod", () -> team.pods(SOURCE_PODS).stream().anyMatch(pod -> !before.contains(pod)));
+        shop.execute("UPDATE items SET note = 'after the restart'");
+        team.awaitInSync(shop, warehouse);
+        awaitStreaming();
+        assertThat(team.get("deployment/shop-source").at("/metadata/generation").asLong())
+                .isEqualTo(generation + 1);
+    }
+
+    @Test
+    @Order(8)
     void aProtectedSourceRunsOnThroughAForegroundDeletion() {
         team.kubectl("annotate", SOURCE, "continuo.dev/protect=true");
         team.kubectl("delete", SOURCE, "--cascade=foreground", "--wait=false");
@@ -281,7 +323,7 @@ class LifecycleIT {
     }
 
     @Test
-    @Order(8)
+    @Order(9)
     void deletionDropsWhatWasMadeAndKeepsTopicsAndForeignSlots() {
         shop.execute("SELECT pg_create_logical_replication_slot('" + shop.name() + "_foreign', 'pgoutput')");
         assertThat(Team.slots(shop)).hasSize(2);

@@ -41,7 +41,7 @@ class OneOffsIT {
         team.apply(Team.source("shop", shop));
         warehouse = team.startSink("warehouse", "shop");
         team.awaitInSync(shop, warehouse);
-        pods = podsAndRestarts();
+        pods = team.podsAndRestarts();
         assertThat(team.awaitState("cdcverification/early", "Equal")
                         .at("/status/source/rowsRead")
                         .asLong())
@@ -55,11 +55,7 @@ class OneOffsIT {
 
     @AfterEach
     void noPodWasRestarted() {
-        assertThat(podsAndRestarts()).isEqualTo(pods);
-    }
-
-    private static String podsAndRestarts() {
-        return team.kubectl("get", "pods", "-o", "jsonpath={.items[*].metadata.name} {..restartCount}");
+        assertThat(team.podsAndRestarts()).isEqualTo(pods);
     }
 
     @Test
@@ -103,7 +99,7 @@ class OneOffsIT {
             Sql.execute(open, "UPDATE items SET note = 'the last before the fence' WHERE id = 2");
             team.patch(upgrade, "{\"spec\":{\"preflightOnly\":false}}");
             team.awaitState(upgrade, "Draining");
-            Team.killOperator();
+            OperatorPods.deleteLeader();
             open.commit();
         }
         assertThat(team.awaitState(upgrade, "Drained")
@@ -113,12 +109,12 @@ class OneOffsIT {
         assertThat(team.kubectl("get", upgrade)).containsPattern("up +shop +Triggers +True +False +Drained ");
         assertFenced();
 
-        Team.killOperator();
+        OperatorPods.deleteLeader();
         team.patch(upgrade, "{\"spec\":{\"resume\":true}}");
         JsonNode complete = Team.condition(team.awaitState(upgrade, "Complete"), "Complete");
         assertThat(complete.path("status").asText()).isEqualTo("True");
 
-        Team.killOperator();
+        OperatorPods.deleteLeader();
         team.patch(upgrade, "{\"spec\":{\"resume\":false}}");
         assertThat(Team.condition(team.awaitState(upgrade, "Complete"), "Complete"))
                 .isEqualTo(((ObjectNode) complete).put("observedGeneration", 4));

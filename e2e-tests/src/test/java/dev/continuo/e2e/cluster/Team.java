@@ -29,6 +29,10 @@ final class Team implements AutoCloseable {
 
     Team(String purpose) {
         namespace = purpose + "-" + UUID.randomUUID().toString().substring(0, 6);
+        createNamespace();
+    }
+
+    void createNamespace() {
         apply("""
                 apiVersion: v1
                 kind: Namespace
@@ -105,7 +109,7 @@ final class Team implements AutoCloseable {
     String visibleWithoutSecrets() {
         return kubectl("get", "configmaps,deployments,pods,events,continuo", "-o", "yaml")
                 + kubectl("logs", "-l", WORKERS, "--ignore-errors", "--tail=-1")
-                + Command.run("kubectl", "logs", "-n", "continuo-system", "deployment/continuo-operator");
+                + OperatorPods.logs();
     }
 
     String secretValue(String name, String key) {
@@ -120,7 +124,10 @@ final class Team implements AutoCloseable {
         return """
                 apiVersion: continuo.dev/v1alpha1
                 kind: CdcSource
-                metadata: {name: %1$s, labels: {app.kubernetes.io/instance: tracked-by-gitops}}
+                metadata:
+                  name: %1$s
+                  labels: {app.kubernetes.io/instance: tracked-by-gitops}
+                  annotations: {argocd.argoproj.io/tracking-id: tracked-by-gitops}
                 spec:
                   postgres: {hosts: ["%2$s"], database: %3$s, credentialsSecret: %1$s-db}
                   tables: [{name: items}]
@@ -215,27 +222,20 @@ final class Team implements AutoCloseable {
         return list.valueStream().map(JsonNode::asText).toList();
     }
 
+    /** It changes when a pod is replaced or restarted. */
+    String podsAndRestarts() {
+        return kubectl("get", "pods", "-o", "jsonpath={.items[*].metadata.name} {..restartCount}");
+    }
+
+    /** Waits until what the writer has committed by now, and a little more, is in the destination. */
+    static void awaitArrival(Writer writer, Database source, Database destination) {
+        writer.awaitCommits(10);
+        destination.await("SELECT max(version) >= ? FROM items", source.number("SELECT max(version) FROM items"));
+    }
+
     /** @param selector as {@code continuo.dev/source=shop} */
     List<String> pods(String selector) {
         return kubectl("get", "pods", "-l", selector, "-o", "name").lines().toList();
-    }
-
-    static String operatorPod() {
-        return Command.run(
-                "kubectl", "get", "pods", "-n", "continuo-system", "-o", "jsonpath={.items[0].metadata.name}");
-    }
-
-    /** It does not wait for the next one. */
-    static void killOperator() {
-        Command.run("kubectl", "delete", "pod", operatorPod(), "-n", "continuo-system", "--grace-period=0", "--force");
-    }
-
-    static String operatorMetrics() {
-        return Command.run(
-                "kubectl",
-                "get",
-                "--raw",
-                "/api/v1/namespaces/continuo-system/pods/" + operatorPod() + ":8080/proxy/metrics");
     }
 
     /** Each event as {@code Type Reason: message}. */

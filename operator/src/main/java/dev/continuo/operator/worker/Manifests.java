@@ -32,12 +32,15 @@ import io.fabric8.kubernetes.api.model.VolumeMount;
 import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyBuilder;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicySpec;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** A worker's ConfigMap and Deployment. */
+/** A worker's ConfigMap, Deployment and NetworkPolicy. */
 record Manifests(
         Pipeline<?, ?> owner,
         WorkerConfig config,
@@ -87,6 +90,17 @@ record Manifests(
                 .build();
     }
 
+    NetworkPolicy networkPolicy(NetworkPolicySpec rules) {
+        return new NetworkPolicyBuilder()
+                .withMetadata(WorkerId.metadata(owner, id().objectName()))
+                .withNewSpecLike(rules)
+                .withNewPodSelector()
+                .withMatchLabels(id().labels())
+                .endPodSelector()
+                .endSpec()
+                .build();
+    }
+
     private PodTemplateSpec template() {
         WorkerSpec worker = owner.getSpec().worker();
         Map<String, String> labels = copy(worker.labels());
@@ -114,6 +128,7 @@ record Manifests(
     private PodSpec pod(WorkerSpec worker) {
         PodSpec pod = new PodSpecBuilder()
                 .withServiceAccountName(worker.serviceAccountName())
+                .withImagePullSecrets(image.pullSecrets())
                 .withAutomountServiceAccountToken(false)
                 .withEnableServiceLinks(false)
                 .withNewSecurityContext()

@@ -34,7 +34,7 @@ public record WorkerId(Role role, ResourceId resource) {
                         pipeline.getMetadata().getName()));
     }
 
-    /** Of the Deployment and the ConfigMap. */
+    /** Of the Deployment, the ConfigMap and the NetworkPolicy. */
     String objectName() {
         return resource.name() + "-" + role.word();
     }

@@ -235,6 +235,9 @@ public final class Workers {
                 requests);
         Manifests manifests = new Manifests(
                 pipeline, config, kafka.caCertificates(), mounted, settings.workerImage(), settings.logs());
+        if (settings.workerNetworkPolicy() != null) {
+            children.apply(manifests.networkPolicy(settings.workerNetworkPolicy()), null);
+        }
         children.apply(manifests.configMap(), cached(pipeline, context, ConfigMap.class));
         return children.apply(manifests.deployment(plan.replicas()), cached(pipeline, context, Deployment.class));
     }

@@ -10,6 +10,7 @@ import dev.continuo.protocol.Credentials;
 import dev.continuo.protocol.KafkaConnection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.acl.AclOperation;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -38,7 +39,10 @@ class KafkaAccessTest {
                 null,
                 0,
                 Map.of(),
-                List.of()));
+                List.of(),
+                Set.of(),
+                null,
+                null));
         CdcSource source = Resources.source("shop", "worker: {kafkaSecret: " + given + "}");
         SecretMount mount = access.mount(source, Resources.AROUND);
         assertThat(mount == null ? null : mount.secret()).isEqualTo(mounted);

@@ -42,7 +42,7 @@ class ManifestsTest {
                         config,
                         null,
                         List.of(new Mounted(MOUNT, secretVersion)),
-                        new Settings.Image("i", "Never"),
+                        new Settings.Image("i", "Never", List.of()),
                         new Settings.Logs("json", "debug"))
                 .deployment(1);
     }
