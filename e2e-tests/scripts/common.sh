@@ -20,6 +20,15 @@ fail() {
 
 maven() { (cd "$checkout" && ./mvnw --batch-mode --no-transfer-progress "$@"); }
 
+# Prints the path of an archive with the local JDK, for images that are built without a registry.
+base_image() {
+  local base jdk
+  jdk=$("$scripts/tool" jdk)
+  base=$home/tools/jre-$(cat "$jdk/release" "$scripts/jre-base-image" | sha256sum | cut -c1-12).tar
+  [[ -f $base ]] || "$scripts/jre-base-image" "$jdk" "$base" >/dev/null
+  echo "$base"
+}
+
 # start_daemon NAME COMMAND...: runs on after this script has ended. The command must name $state, for daemon_pid.
 start_daemon() {
   local name=$1
