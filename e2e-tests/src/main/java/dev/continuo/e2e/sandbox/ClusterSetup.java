@@ -2,53 +2,60 @@ package dev.continuo.e2e.sandbox;
 
 import dev.continuo.e2e.kafka.KafkaBroker;
 import dev.continuo.e2e.postgres.PostgresServer;
-import dev.continuo.e2e.process.Command;
 import dev.continuo.e2e.process.Network;
+import dev.continuo.e2e.process.Unchecked;
 import dev.continuo.protocol.Credentials;
-import java.util.List;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
 import java.util.Objects;
 
 /** The Kubernetes objects through which pods reach the sandbox's servers. */
 final class ClusterSetup {
     private ClusterSetup() {}
 
-    /** Gives the server the host names that the quick start uses. */
-    static void exposeDatabases(PostgresServer postgres) {
-        Command.run("kubectl", "create", "namespace", "databases");
-        for (String service : List.of("shop-db", "warehouse-db")) {
-            Command.run(List.of("kubectl", "create", "-f", "-"), databaseService(service, postgres.port()));
-        }
+    /** The quick start's host names, and the operator's namespace and Secrets. */
+    static String manifests(PostgresServer postgres, KafkaBroker kafka) {
+        Credentials admin = Objects.requireNonNull(kafka.connection().sasl()).credentials();
+        return String.join(
+                "---\n",
+                """
+                apiVersion: v1
+                kind: Namespace
+                metadata: {name: databases}
+                ---
+                apiVersion: v1
+                kind: Namespace
+                metadata: {name: continuo-system, labels: {pod-security.kubernetes.io/enforce: restricted}}
+                ---
+                apiVersion: v1
+                kind: Secret
+                metadata: {name: kafka-admin, namespace: continuo-system}
+                data: {username: "%s", password: "%s"}
+                ---
+                apiVersion: v1
+                kind: Secret
+                metadata: {name: kafka-ca, namespace: continuo-system}
+                data: {ca.crt: "%s"}
+                """.formatted(
+                                encoded(admin.usernameFile()),
+                                encoded(Objects.requireNonNull(admin.passwordFile())),
+                                encoded(kafka.caFile().toString())),
+                databaseService("shop-db", postgres.port()),
+                databaseService("warehouse-db", postgres.port()));
     }
 
-    /** Makes the operator's namespace and Secrets, and returns the Helm values that name them. */
-    static String connectOperator(KafkaBroker kafka) {
-        Credentials admin = Objects.requireNonNull(kafka.connection().sasl()).credentials();
-        Command.run("kubectl", "create", "namespace", "continuo-system");
-        Command.run(
-                "kubectl", "label", "namespace", "continuo-system", "pod-security.kubernetes.io/enforce=restricted");
-        Command.run(
-                "kubectl",
-                "create",
-                "secret",
-                "generic",
-                "kafka-admin",
-                "--namespace=continuo-system",
-                "--from-file=username=" + admin.usernameFile(),
-                "--from-file=password=" + admin.passwordFile());
-        Command.run(
-                "kubectl",
-                "create",
-                "secret",
-                "generic",
-                "kafka-ca",
-                "--namespace=continuo-system",
-                "--from-file=ca.crt=" + kafka.caFile());
+    static String helmValues(KafkaBroker kafka) {
         return """
                 kafka:
                   bootstrapServers: "%s"
                   tls: {enabled: false}
                   auth: {type: ScramSha512, credentialsSecret: kafka-admin}
                 """.formatted(kafka.connection().bootstrapServers());
+    }
+
+    private static String encoded(String file) {
+        return Base64.getEncoder().encodeToString(Unchecked.get(() -> Files.readAllBytes(Path.of(file))));
     }
 
     private static String databaseService(String name, int port) {

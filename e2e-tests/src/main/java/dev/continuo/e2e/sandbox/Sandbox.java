@@ -1,6 +1,8 @@
 package dev.continuo.e2e.sandbox;
 
 import dev.continuo.e2e.postgres.Database;
+import dev.continuo.e2e.process.Command;
+import dev.continuo.e2e.process.Tools;
 import dev.continuo.e2e.process.Unchecked;
 import dev.continuo.e2e.process.Wait;
 import java.net.URI;
@@ -18,6 +20,8 @@ import java.util.Properties;
 /** The sandbox's Kafka and PostgreSQL, for a JVM that runs inside it. A test that kills one starts it again. */
 public final class Sandbox {
     private static final Duration DEADLINE = Wait.DEADLINE.multipliedBy(2);
+    private static final String SCRIPT =
+            Tools.CHECKOUT.resolve("e2e-tests/scripts/sandbox").toString();
 
     private Sandbox() {}
 
@@ -54,6 +58,21 @@ public final class Sandbox {
 
     public static void startPostgres() {
         request("/postgres/start");
+    }
+
+    /** The packaged chart that is installed. */
+    public static String chart() {
+        return variable("SANDBOX_CHART");
+    }
+
+    /** With SIGKILL, which Kubernetes sends only after a SIGTERM. */
+    public static void killContainer(String id) {
+        Command.run(SCRIPT, "ctr", "tasks", "kill", "--signal=KILL", id.replace("containerd://", ""));
+    }
+
+    /** Kills every pod, and starts a cluster that holds only the operator. Kafka and PostgreSQL run on. */
+    public static void replaceKubernetes() {
+        Command.run(SCRIPT, "replace");
     }
 
     private static void request(String path) {

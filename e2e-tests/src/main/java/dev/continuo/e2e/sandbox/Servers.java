@@ -22,8 +22,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
 /**
- * The sandbox's daemon. It runs Kafka and PostgreSQL, tells Kubernetes of them, and kills, starts or upgrades them on request.
- * Its arguments are the folder for {@code values.yaml} and {@code env}, which appears when all is ready, and PostgreSQL's version.
+ * The sandbox's daemon. It runs Kafka and PostgreSQL, and kills, starts or upgrades them on request.
+ * Its arguments are a folder and PostgreSQL's version. It writes {@code cluster-setup.yaml} and {@code values.yaml} there,
+ * and {@code env} when all is ready.
  */
 public final class Servers {
     private volatile PostgresServer current;
@@ -50,8 +51,8 @@ public final class Servers {
                     sql.toString());
         }
         KafkaBroker kafka = startingKafka.join();
-        ClusterSetup.exposeDatabases(postgres);
-        Files.writeString(state.resolve("values.yaml"), ClusterSetup.connectOperator(kafka));
+        Files.writeString(state.resolve("cluster-setup.yaml"), ClusterSetup.manifests(postgres, kafka));
+        Files.writeString(state.resolve("values.yaml"), ClusterSetup.helmValues(kafka));
 
         Map<String, Object> environment = Map.of(
                 "KAFKA_BOOTSTRAP",
