@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One database, as the administrator. Each call uses a new connection. */
 public record MySqlSchema(MySqlServer server, String name) {
@@ -72,13 +73,33 @@ public record MySqlSchema(MySqlServer server, String name) {
     }
 
     public MySqlSource source(MySqlSource.ZeroDates zeroDates, boolean acceptCascades, SchemaHistoryOptions history) {
+        return withOwner(List.of(server), null, zeroDates, acceptCascades, history);
+    }
+
+    /** It may raise a fence. */
+    public MySqlSource sourceWithOwnerOn(MySqlServer... servers) {
+        return withOwner(List.of(servers), null, MySqlSource.ZeroDates.Halt, false, SchemaHistoryOptions.ALL);
+    }
+
+    public MySqlSource sourceWithServerId(long serverId) {
+        return withOwner(List.of(server), serverId, MySqlSource.ZeroDates.Halt, false, SchemaHistoryOptions.ALL);
+    }
+
+    private MySqlSource withOwner(
+            List<MySqlServer> servers,
+            @Nullable Long serverId,
+            MySqlSource.ZeroDates zeroDates,
+            boolean acceptCascades,
+            SchemaHistoryOptions history) {
         return new MySqlSource(
                 server.flavor(),
                 new Endpoint(
-                        List.of(server.address()), Scratch.credentials(name, PASSWORD), PostgresConnection.Tls.DEFAULT),
+                        servers.stream().map(MySqlServer::address).toList(),
+                        Scratch.credentials(name, PASSWORD),
+                        PostgresConnection.Tls.DEFAULT),
                 name,
                 Scratch.credentials(MySqlServer.ADMIN, MySqlServer.ADMIN),
-                null,
+                serverId,
                 zeroDates,
                 acceptCascades,
                 history);

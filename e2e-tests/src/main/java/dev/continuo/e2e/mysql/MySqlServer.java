@@ -35,20 +35,21 @@ public final class MySqlServer implements AutoCloseable {
     private final Flavor flavor;
     private final Path folder = Scratch.folder("mysql");
     private final int port = Network.freePort();
-    private final List<String> command;
+    private final List<String> options;
+    private Path tool;
     private @Nullable PrivateCa ca;
     private ChildProcess process;
 
-    private MySqlServer(Flavor flavor, List<String> options) {
+    private MySqlServer(Flavor flavor, Path tool, List<String> more) {
         this.flavor = flavor;
-        Command.run("cp", "-a", template(flavor).toString(), data().toString());
+        this.tool = tool;
+        Command.run("cp", "-a", template(flavor, tool).toString(), data().toString());
         Path setUp = Scratch.write(folder.resolve("init.sql"), """
                 SET sql_log_bin = 0;
                 CREATE USER IF NOT EXISTS admin IDENTIFIED BY 'admin';
                 GRANT ALL ON *.* TO admin WITH GRANT OPTION;
                 """);
-        command = program(flavor, flavor == Flavor.MySql ? "bin/mysqld" : "usr/sbin/mariadbd", data());
-        command.addAll(List.of(
+        options = new ArrayList<>(List.of(
                 "--bind-address=" + Network.HOST,
                 "--port=" + port,
                 "--socket=s",
@@ -62,17 +63,22 @@ public final class MySqlServer implements AutoCloseable {
                 "--max-allowed-packet=64M",
                 "--character-set-server=utf8mb4",
                 "--default-time-zone=+05:30"));
-        command.addAll(
+        options.addAll(
                 flavor == Flavor.MySql
                         ? List.of("--gtid-mode=ON", "--enforce-gtid-consistency=ON", "--mysqlx=OFF")
                         : List.of("--binlog-format=ROW", "--log-slave-updates"));
-        command.addAll(options);
+        options.addAll(more);
         process = launch();
     }
 
     /** @param options of the server, each {@code --name=value} */
     public static MySqlServer start(Flavor flavor, String... options) {
-        return new MySqlServer(flavor, List.of(options));
+        return new MySqlServer(flavor, Tools.folder(flavor.name().toLowerCase(Locale.ROOT)), List.of(options));
+    }
+
+    /** MySQL in another version than the usual one. */
+    public static MySqlServer startVersion(String version) {
+        return new MySqlServer(Flavor.MySql, Tools.folder("mysql-" + version), List.of());
     }
 
     /** The one that all tests in this JVM share. It has TLS. A test puts back any setting that it changes. */
@@ -86,8 +92,7 @@ public final class MySqlServer implements AutoCloseable {
         });
     }
 
-    private static List<String> program(Flavor flavor, String name, Path data) {
-        Path tool = tool(flavor);
+    private static List<String> program(Flavor flavor, Path tool, String name, Path data) {
         List<String> command = new ArrayList<>(List.of(
                 "env",
                 "LD_LIBRARY_PATH=" + tool.resolve("lib"),
@@ -100,18 +105,14 @@ public final class MySqlServer implements AutoCloseable {
         return command;
     }
 
-    private static Path tool(Flavor flavor) {
-        return Tools.folder(flavor.name().toLowerCase(Locale.ROOT));
-    }
-
     /** Making the system tables takes longer than most tests, so it is done once and kept beside the server. */
-    private static synchronized Path template(Flavor flavor) {
-        Path template = tool(flavor).resolve("template");
+    private static synchronized Path template(Flavor flavor, Path tool) {
+        Path template = tool.resolve("template");
         if (!Files.exists(template)) {
             Path fresh = template.resolveSibling(
                     "template-" + ProcessHandle.current().pid());
             List<String> command =
-                    program(flavor, flavor == Flavor.MySql ? "bin/mysqld" : "usr/bin/mariadb-install-db", fresh);
+                    program(flavor, tool, flavor == Flavor.MySql ? "bin/mysqld" : "usr/bin/mariadb-install-db", fresh);
             command.add(flavor == Flavor.MySql ? "--initialize-insecure" : "--skip-test-db");
             Command.run(command);
             // Without that file, each copy gets its own UUID. Another JVM may have been quicker.
@@ -127,6 +128,9 @@ public final class MySqlServer implements AutoCloseable {
     }
 
     private ChildProcess launch() {
+        List<String> command =
+                program(flavor, tool, flavor == Flavor.MySql ? "bin/mysqld" : "usr/sbin/mariadbd", data());
+        command.addAll(options);
         ChildProcess started =
                 ChildProcess.start(command, Scratch.log(flavor.name().toLowerCase(Locale.ROOT)));
         started.await(flavor + " to start", Wait.DEADLINE, this::answers, () -> "");
@@ -141,7 +145,7 @@ public final class MySqlServer implements AutoCloseable {
         }
     }
 
-    /** A read-only replica of this server, which must not have purged anything. */
+    /** A read-only replica of this server, which must not have purged anything. It has the usual version. */
     public MySqlServer startReplica() {
         MySqlServer replica = start(flavor, "--read-only");
         replica.admin()
@@ -162,6 +166,42 @@ public final class MySqlServer implements AutoCloseable {
 
     public void promote() {
         admin().execute("STOP REPLICA", "RESET REPLICA ALL", "SET GLOBAL read_only = OFF");
+    }
+
+    /** Shuts MySQL down, and starts a later version on its data. */
+    public void upgradeTo(String version) {
+        process.end("TERM");
+        tool = Tools.folder("mysql-" + version);
+        process = launch();
+    }
+
+    /** Copies a database's tables and triggers into one of its name, by mysqldump. On MySQL, the GTIDs go along. */
+    public void dumpInto(MySqlServer target, String database) {
+        String dump = Command.run(client(
+                "mysqldump",
+                "--single-transaction",
+                "--column-statistics=0",
+                "--set-gtid-purged=" + (flavor == Flavor.MySql ? "ON" : "OFF"),
+                database));
+        Command.run(target.client("mysql", database), dump);
+    }
+
+    /** For a session in a character set that the JDBC driver refuses. */
+    public void executeIn(String charset, String database, String script) {
+        Command.run(client("mysql", "--default-character-set=" + charset, database), script);
+    }
+
+    private List<String> client(String program, String... arguments) {
+        List<String> command = new ArrayList<>(List.of(
+                Tools.folder("mysql-client").resolve("bin/" + program).toString(),
+                "--no-defaults",
+                "--protocol=TCP",
+                "--host=" + Network.HOST,
+                "--port=" + port,
+                "--user=" + ADMIN,
+                "--password=" + ADMIN));
+        command.addAll(List.of(arguments));
+        return command;
     }
 
     public String gtids() {

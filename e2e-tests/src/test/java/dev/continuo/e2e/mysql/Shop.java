@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 /** A new database and a watchful pipeline that reads it. */
 final class Shop implements AutoCloseable {
     final Pipeline pipeline = new Pipeline().watchful();
-    final MySqlSchema database;
+    MySqlSchema database;
 
     Shop(Flavor flavor) {
         this(MySqlServer.shared(flavor));
@@ -37,6 +37,11 @@ final class Shop implements AutoCloseable {
             capture(table);
         }
         return this;
+    }
+
+    /** For a test whose data has moved. It leaves the source's hosts alone. */
+    void movedTo(MySqlServer server) {
+        database = database.on(server);
     }
 
     void capture(String table) {

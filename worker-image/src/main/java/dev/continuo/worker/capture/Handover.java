@@ -31,22 +31,37 @@ record Handover(
         Over
     }
 
+    /** The server that answers, beside the one that was drained. */
+    enum Found {
+        Same,
+        Upgraded,
+        Another
+    }
+
+    /** @param hasLog two servers can share an ID, and one that lacks the drained log is another all the same */
+    Found recognise(Database.Server now, boolean hasLog) {
+        if (!hasLog || !now.id().equals(server.id())) {
+            return Found.Another;
+        }
+        return now.version().equals(server.version()) ? Found.Same : Found.Upgraded;
+    }
+
     /** The next step of one that is draining or drained. */
-    Handover next(Requests.@Nullable Upgrade request, Database.Server now, long nowMillis) {
+    Handover next(Requests.@Nullable Upgrade request, Found found, long nowMillis) {
         if (request != null && request.abort()) {
             return ending(Phase.Aborted);
         }
         if (step == Step.Draining) {
             return nowMillis > deadlineMillis ? ending(Phase.Failed) : this;
         }
-        boolean upgradedInPlace = isOf(now) && !now.version().equals(server.version());
-        return step == Step.Drained && (upgradedInPlace || (request != null && request.resume()))
+        return step == Step.Drained && (found == Found.Upgraded || (request != null && request.resume()))
                 ? at(Step.Resuming)
                 : this;
     }
 
-    boolean isOf(Database.Server now) {
-        return now.id().equals(server.id());
+    /** After a failover or a patch meanwhile, that is not the server on which it began. */
+    Handover drainedOn(Database.Server now) {
+        return new Handover(version, name, fenced, Step.Drained, deadlineMillis, now, ending);
     }
 
     Handover at(Step next) {

@@ -8,6 +8,7 @@ import dev.continuo.protocol.Outcome.Phase;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.Requests;
 import dev.continuo.protocol.TableName;
+import dev.continuo.worker.capture.Handover.Found;
 import dev.continuo.worker.capture.Handover.Step;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.runtime.Restart;
@@ -32,6 +33,8 @@ final class Upgrader {
     private final Checkpoint checkpoint;
     private final Database database;
     private @Nullable Predicate<Position> mark;
+    /** It holds for the whole attempt, which has one server. */
+    private Found found = Found.Same;
 
     Upgrader(Context context) {
         this.context = context;
@@ -46,8 +49,14 @@ final class Upgrader {
 
     /** The steps that must not wait for a stream. It throws while another server waits for {@code resume}. */
     void beforeStreaming() throws Exception {
+        Handover before = checkpoint.handover();
+        if (before != null && before.step() == Step.Drained) {
+            found = before.recognise(
+                    database.server(),
+                    database.guard(requireNonNull(checkpoint.position())).isEmpty());
+        }
         Handover handover = advance();
-        if (handover != null && handover.step() == Step.Drained && !handover.isOf(server())) {
+        if (handover != null && handover.step() == Step.Drained && found == Found.Another) {
             String message = "Another server answers. Set resume: true once it has all the data.";
             show(handover, Phase.Drained, "WaitingForResume", message);
             context.health().undecided();
@@ -94,10 +103,9 @@ final class Upgrader {
                 .filter(one -> one.name().equals(handover.name()))
                 .findFirst()
                 .orElse(null);
-        Database.Server server = handover.step() == Step.Drained ? server() : database.server();
-        Handover next = handover.next(request, server, System.currentTimeMillis());
+        Handover next = handover.next(request, found, System.currentTimeMillis());
         if (!next.equals(handover)) {
-            if (handover.step() == Step.Drained && !handover.isOf(server)) {
+            if (handover.step() == Step.Drained && found == Found.Another) {
                 // A restore can carry the log's position over without carrying every row.
                 for (TableName table : checkpoint.lineage().names()) {
                     checkpoint.doubt(table);
@@ -116,34 +124,26 @@ final class Upgrader {
         throw new Restart("the hand-over has ended");
     }
 
-    /** Two servers can share an ID, as MariaDB's is a setting. One that lacks the drained log is another all the same. */
-    private Database.Server server() throws Exception {
-        Database.Server now = database.server();
-        return database.guard(requireNonNull(checkpoint.position())).isEmpty()
-                ? now
-                : new Database.Server(now.connector(), now.database(), now.id() + " without the log", now.version());
-    }
-
     private void begin(Requests.Upgrade request, boolean settled) throws Exception {
         boolean fenced = request.fence() == Requests.Fence.Triggers;
         Fence fence = database.fence();
-        List<Problem> found = new ArrayList<>();
+        List<Problem> obstacles = new ArrayList<>();
         if (request.resume()) {
-            found.add(Words.RESUME_TOO_EARLY);
+            obstacles.add(Words.RESUME_TOO_EARLY);
         }
         if (!settled
                 || !context.pending().repairs().isEmpty()
                 || !context.pending().resends().isEmpty()) {
-            found.add(Words.NOT_SETTLED);
+            obstacles.add(Words.NOT_SETTLED);
         }
         if (fenced) {
-            found.addAll(
+            obstacles.addAll(
                     fence == null
                             ? List.of(Problem.blocked(
                                     "FenceUnsupported", "This database has no triggers. Use fence: None."))
                             : fence.preflight(context.names()));
         }
-        Optional<Problem> verdict = Words.together(found);
+        Optional<Problem> verdict = Words.together(obstacles);
         if (verdict.isPresent()) {
             context.outcomes().show(Outcome.held(Kind.Upgrade, request.name(), verdict.get()));
         } else if (request.preflightOnly()) {
@@ -171,7 +171,7 @@ final class Upgrader {
                 show(handover, Phase.Running, "Draining", "Sending the last changes. Do not upgrade yet.");
             }
         } else if (settled && mark.test(requireNonNull(checkpoint.position()))) {
-            save(handover.at(Step.Drained));
+            save(handover.drainedOn(database.server()));
         }
     }
 

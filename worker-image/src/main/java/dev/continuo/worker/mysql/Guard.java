@@ -78,6 +78,15 @@ final class Guard {
                     GapReason.LogPurged,
                     "The server's binlog no longer has " + now.purged() + ", and the source has read only " + at + ".");
         }
+        // A file goes only with its transactions. MariaDB's ID is a setting, which a new server often keeps.
+        if (now.server().equals(place.server())
+                && now.trace() == Trace.Unknown
+                && !now.purged().covers(place.gtids())) {
+            return gap(
+                    GapReason.HistoryDiverged,
+                    "The binlog " + place.end().file() + " is gone, and other files give its GTIDs to their own"
+                            + " transactions. This is a new server under the same ID, or it was reset.");
+        }
         return Optional.empty();
     }
 

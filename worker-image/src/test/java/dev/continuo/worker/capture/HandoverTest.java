@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.continuo.protocol.Outcome.Phase;
 import dev.continuo.protocol.Requests;
 import dev.continuo.worker.capture.Handover.Step;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -32,8 +33,21 @@ class HandoverTest {
                 ? null
                 : new Requests.Upgrade(
                         "move", Requests.Fence.Triggers, 1, request.equals("resume"), false, request.equals("abort"));
-        assertThat(handover.next(upgrade, server(id, version), now))
+        assertThat(handover.next(upgrade, handover.recognise(server(id, version), true), now))
                 .isEqualTo(new Handover(1, "move", true, next, 100, server("a", "8"), ending));
+    }
+
+    @Test
+    void aServerWithoutTheDrainedLogIsAnotherWhateverItsId() {
+        Handover handover = new Handover(1, "move", true, Step.Drained, 100, server("a", "8"), Phase.Complete);
+        assertThat(handover.recognise(server("a", "9"), false)).isEqualTo(Handover.Found.Another);
+    }
+
+    @Test
+    void aPatchWhileDrainingIsNotTakenForTheUpgrade() {
+        Handover draining = new Handover(1, "move", true, Step.Draining, 100, server("a", "8"), Phase.Complete);
+        assertThat(draining.drainedOn(server("a", "8.1")).recognise(server("a", "8.1"), true))
+                .isEqualTo(Handover.Found.Same);
     }
 
     private static Database.Server server(String id, String version) {

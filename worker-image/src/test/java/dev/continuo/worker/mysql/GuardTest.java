@@ -42,6 +42,7 @@ class GuardTest {
             a part sent under a reused number    | MariaDb | 0-1-5       | b | 0-1-5,0-2-9 | ''      | 0-1-6  | Unknown | HistoryDiverged
             a purge                              | MariaDb | 0-1-5       | a | 0-1-9       | 0-1-6   | ''     | Unknown | LogPurged
             a purged domain that was never read  | MariaDb | 0-1-5       | a | 0-1-5,7-1-1 | 7-1-1   | ''     | Unknown | LogPurged
+            a new server under the old ID        | MariaDb | 0-1-5       | a | 0-1-9       | ''      | ''     | Unknown | HistoryDiverged
             another cluster                      | MariaDb | 0-1-5       | b | 0-2-9       | ''      | ''     | Unknown | DifferentDatabase
             """)
     void decides(
