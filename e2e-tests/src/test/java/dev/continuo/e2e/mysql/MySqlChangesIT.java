@@ -1,5 +1,6 @@
 package dev.continuo.e2e.mysql;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,9 +15,11 @@ import dev.continuo.protocol.Requests;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableRules;
 import dev.continuo.protocol.WorkerStatus.State;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,12 +32,14 @@ class MySqlChangesIT {
     @ParameterizedTest
     @EnumSource
     void everyChangeIsSentOrNamed(Flavor flavor) {
-        try (Shop shop = new Shop(flavor).simple("t", "big")) {
+        try (Shop shop = new Shop(flavor).simple("t", "big", "café")) {
             shop.execute(
                     "CREATE TABLE people (id int PRIMARY KEY, mail varchar(40), born date)",
                     "INSERT INTO people VALUES (1, 'ann@secret', '2000-01-01')",
                     "CREATE TABLE parts (id int PRIMARY KEY) PARTITION BY RANGE (id) (PARTITION a VALUES LESS THAN (3), PARTITION b VALUES LESS THAN (99))",
                     "INSERT INTO parts VALUES (1), (5), (6)",
+                    "CREATE TABLE log (n int)",
+                    "INSERT INTO café VALUES (1, 'a')",
                     "INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c')");
             shop.capture("parts");
             TableRules masked =
@@ -46,6 +51,7 @@ class MySqlChangesIT {
             WorkerProcess source = killedInALargeTransaction(shop, shop.stream());
             masks(shop, source);
             ddl(shop, source);
+            ddlInLatin1(shop, source);
             resends(shop, source, flavor);
             assertThat(source.status().source().gaps()).isEmpty();
             unreadable(shop, source, flavor);
@@ -79,7 +85,7 @@ class MySqlChangesIT {
         limited.kill();
         assertThat(shop.events("big").size()).isBetween(1, LARGE / 4);
         shop.pipeline.limits(SourceConfig.Limits.NONE);
-        WorkerProcess source = shop.stream();
+        WorkerProcess source = loadsALogUnderWrites(shop);
         assertThat(shop.await("big", LARGE).stream()
                         .map(event -> event.after().get("id").asInt())
                         .toList())
@@ -98,6 +104,42 @@ class MySqlChangesIT {
         shop.execute("TRUNCATE big", "INSERT INTO big VALUES (1, 'again')");
         shop.awaitImage(source, "big");
         return source;
+    }
+
+    /** Rows come before the worker starts, while it catches up, and around the load. */
+    private static WorkerProcess loadsALogUnderWrites(Shop shop) {
+        shop.execute("INSERT INTO log VALUES (0)");
+        shop.pipeline.capture(shop.database.table("log"), new TableRules(null, null, null, null, null, true));
+        AtomicInteger rows = new AtomicInteger(1);
+        WorkerProcess source = shop.pipeline.startSource();
+        source.await("the load", status -> {
+            shop.execute("INSERT INTO log VALUES (" + rows.getAndIncrement() + ")");
+            return status.state() == State.Streaming;
+        });
+        shop.execute("INSERT INTO log VALUES (" + rows.getAndIncrement() + ")");
+        shop.drain(source);
+        assertThat(shop.events("log"))
+                .extracting(event -> event.after().get("n").asInt())
+                .containsExactlyInAnyOrderElementsOf(
+                        IntStream.range(0, rows.get()).boxed().toList());
+        assertThat(shop.events("log")).extracting(Events.Event::op).containsOnly("r", "c");
+        return source;
+    }
+
+    /** The binlog has the statement in its client's bytes, so the table's name in it is not recognised. */
+    private static void ddlInLatin1(Shop shop, WorkerProcess source) {
+        assertThat(shop.events("café")).hasSize(1);
+        // So that no comparison is still due, and finds the row by chance.
+        Asks.verify(source, "settled", false);
+        String ddl = HexFormat.of().formatHex("TRUNCATE `café`".getBytes(ISO_8859_1));
+        shop.database
+                .server()
+                .executeIn(
+                        "latin1",
+                        shop.database.name(),
+                        "SET @ddl = _latin1 X'" + ddl + "'; PREPARE ddl FROM @ddl; EXECUTE ddl;");
+        assertThat(shop.await("café", 2).get(1).op()).isEqualTo("d");
+        source.await("the comparison that found it", status -> source.log().contains("read 0 rows, and sent 1 events"));
     }
 
     private static void masks(Shop shop, WorkerProcess source) {
@@ -189,23 +231,16 @@ class MySqlChangesIT {
 
     private static void handOver(Shop shop, WorkerProcess source) {
         shop.execute("INSERT INTO big VALUES (2, 'last')");
-        source.request(upgrade(false));
+        source.request(MySqlHandoverIT.upgrade("up", false));
         Outcome drained = source.awaitOutcome("up", Outcome.Phase.Drained);
-        assertThat(drained.requiredSql()).hasSize(12);
+        assertThat(drained.requiredSql()).hasSize(3 * 6);
         for (String write : List.of("INSERT INTO big VALUES (3, 'no')", "UPDATE big SET v = 'no'", "DELETE FROM big")) {
             assertThatThrownBy(() -> shop.execute(write))
                     .hasStackTraceContaining("Writes are paused for the CdcUpgrade test/up");
         }
-        source.request(upgrade(true));
+        source.request(MySqlHandoverIT.upgrade("up", true));
         source.awaitOutcome("up", Outcome.Phase.Complete);
         shop.execute("INSERT INTO big VALUES (3, 'after')");
         shop.awaitImage(source, "big");
-    }
-
-    static Requests upgrade(boolean resume) {
-        return new Requests(
-                List.of(new Requests.Upgrade("up", Requests.Fence.Triggers, 60, resume, false, false)),
-                List.of(),
-                List.of());
     }
 }

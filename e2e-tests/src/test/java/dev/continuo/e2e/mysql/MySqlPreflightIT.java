@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.continuo.e2e.kafka.PrivateCa;
 import dev.continuo.e2e.process.Network;
 import dev.continuo.e2e.process.Scratch;
+import dev.continuo.e2e.process.Wait;
 import dev.continuo.protocol.MySqlSource;
 import dev.continuo.protocol.MySqlSource.Flavor;
 import dev.continuo.protocol.PostgresConnection.Tls;
 import dev.continuo.protocol.Problem;
+import dev.continuo.protocol.ResourceId;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.capture.Database;
@@ -132,6 +134,24 @@ class MySqlPreflightIT {
             shop.stream();
             shop.execute("INSERT INTO t VALUES (1, 'a')");
             assertThat(shop.await("t", 1).get(0).op()).isEqualTo("c");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aServerIdIsKeptFromAnotherSourceAndNotFromItsOwnNextWorker(Flavor flavor) throws Exception {
+        try (Shop shop = new Shop(flavor);
+                Attempt attempt = new Attempt();
+                Attempt first = new Attempt()) {
+            MySqlSource source = shop.database.sourceWithServerId(4_294_967_295L);
+            assertThat(connect(shop, source, first).preflight()).isEmpty();
+            Database rival = new MySqlDatabase.Driver(
+                            new ResourceId("other", "rival"), shop.pipeline.sourceConfig(), source)
+                    .connect(attempt, null);
+            assertThat(rival.preflight()).extracting(Problem::reason).containsExactly("ServerIdInUse");
+            assertThat(connect(shop, source, first).preflight()).isEmpty();
+            first.close();
+            Wait.until("the ID to be free", () -> rival.preflight().isEmpty());
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.continuo.e2e.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -16,10 +17,16 @@ import dev.continuo.protocol.Outcome;
 import dev.continuo.protocol.Requests;
 import dev.continuo.protocol.SchemaHistoryOptions;
 import dev.continuo.protocol.SourceConfig;
+import dev.continuo.protocol.TableName;
+import dev.continuo.worker.capture.Position;
+import dev.continuo.worker.mysql.MySqlDatabase;
+import dev.continuo.worker.runtime.Attempt;
+import dev.continuo.worker.runtime.ProblemException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -55,7 +62,7 @@ class MySqlValuesIT {
                 same("mediumint unsigned", "16777215"),
                 same("int(8) zerofill", "4294967295", "7"),
                 same("bigint", "-9223372036854775808", "9223372036854775807"),
-                same("bigint unsigned", "18446744073709551615", "0"),
+                same("bigint unsigned", "18446744073709551615", "9223372036854775808", "0"),
                 same("decimal(65,30)", "-" + "9".repeat(35) + "." + "9".repeat(30), "0." + "0".repeat(29) + "1"),
                 same("decimal(6,2) zerofill", "1.50", "0.00"),
                 same("numeric", "-1000000000"),
@@ -125,6 +132,10 @@ class MySqlValuesIT {
     }
 
     private static final int ROWS = 6;
+    /** One table's name, as MySQL and as a spec write it. */
+    private static final String QUOTED = "`Q``r.\"s`";
+
+    private static final String AWKWARD = "\"Q`r.\"\"s\"";
 
     @ParameterizedTest
     @EnumSource
@@ -145,9 +156,22 @@ class MySqlValuesIT {
             insert(shop, "known", cases, 0);
             shop.capture("known");
             shop.capture("odd");
+            shop.execute(
+                    "CREATE TABLE " + QUOTED + " (id bigint unsigned PRIMARY KEY)",
+                    "INSERT INTO " + QUOTED + " VALUES (9223372036854775808), (18446744073709551615)");
+            shop.capture(AWKWARD);
             WorkerProcess source = shop.stream();
             insert(shop, "known", cases, ROWS);
             shop.await("known", 2 * ROWS);
+            shop.execute("DELETE FROM " + QUOTED);
+            assertThat(shop.await(AWKWARD, 4))
+                    .extracting(event ->
+                            event.op() + Events.parse(event.key()).get("id").asText())
+                    .containsExactly(
+                            "r9223372036854775808",
+                            "r18446744073709551615",
+                            "d9223372036854775808",
+                            "d18446744073709551615");
 
             shop.execute(
                     "SET sql_mode = ''",
@@ -186,6 +210,42 @@ class MySqlValuesIT {
             assertThat(Asks.verify(source, "same", false).reason()).isEqualTo("Equal");
             throughTheSink(shop, cases);
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aLoadStopsAtEachKindOfZeroDateOrSendsNull(Flavor flavor) throws Exception {
+        try (Shop shop = new Shop(flavor);
+                Attempt attempt = new Attempt()) {
+            shop.execute("CREATE TABLE z (id int PRIMARY KEY, required date NOT NULL, optional date)");
+            for (String date : List.of("'0000-00-00'", "'2024-00-10'")) {
+                for (String column : List.of("required", "optional")) {
+                    shop.execute(
+                            "SET sql_mode = ''",
+                            "REPLACE INTO z VALUES (1, '2024-01-01', '2024-01-01')",
+                            "UPDATE z SET " + column + " = " + date);
+                    assertThatThrownBy(() -> load(shop, MySqlSource.ZeroDates.Halt, attempt))
+                            .isInstanceOf(ProblemException.class)
+                            .hasMessageContaining("column " + column + " of " + shop.database.table("z"));
+                    assertThat(load(shop, MySqlSource.ZeroDates.Null, attempt)).containsExactly(column);
+                }
+            }
+        }
+    }
+
+    /** In this process. Answers with the columns that are null. */
+    private static List<String> load(Shop shop, MySqlSource.ZeroDates zeroDates, Attempt attempt) throws Exception {
+        MySqlSource source = shop.database.source(zeroDates, false, SchemaHistoryOptions.ALL);
+        Position start = Position.of(
+                "", Map.of("gtids", "", "server", "", "file", "", "end", "0", "created", "0", "millis", "0"));
+        var rows = new MySqlDatabase.Driver(shop.pipeline.sourceId(), shop.pipeline.sourceConfig(), source)
+                .connect(attempt, null)
+                .read(new SourceConfig.Table(TableName.parse(shop.database.table("z")), "z"), null, start, attempt);
+        List<String> nulls = new ArrayList<>();
+        rows.read(row -> IntStream.range(0, 3)
+                .filter(column -> !row.hasValue(column))
+                .forEach(column -> nulls.add(rows.form().names().get(column))));
+        return nulls;
     }
 
     private static void throughTheSink(Shop shop, List<Case> cases) {

@@ -30,6 +30,7 @@ import dev.continuo.worker.source.Words;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -134,8 +135,10 @@ public final class CaptureJob implements Job {
         context.startCounting(context.checkpoint().handover() != null);
 
         Overtakes overtakes = new Overtakes(scratch);
+        LogStarts logStarts =
+                new LogStarts(context.database().readsAtAMoment() ? continuity.unstartedLogs() : Set.of());
         CountDownLatch started = new CountDownLatch(1);
-        Changes changes = new Changes(context, continuity.active(), overtakes, () -> {
+        Changes changes = new Changes(context, continuity.active(), overtakes, logStarts, () -> {
             // The guard's connection is older than the reader's. While it lives, both are to one server.
             if (context.database()
                     .guard(requireNonNull(context.checkpoint().position()))
@@ -146,7 +149,9 @@ public final class CaptureJob implements Job {
         });
         probe.follow(changes);
         Comparisons comparisons = new Comparisons(
-                context, new LiveTables(context, continuity, driver, overtakes, changes), continuity.aside());
+                context,
+                new LiveTables(context, continuity, driver, overtakes, logStarts, changes),
+                continuity.aside());
         monitor.troubleFrom(comparisons::trouble);
         attempt.fork("monitor", () -> {
             started.await();

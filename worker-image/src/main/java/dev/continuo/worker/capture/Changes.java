@@ -35,6 +35,7 @@ public final class Changes {
     private final Checkpoint checkpoint;
     private final Map<TableName, SourceConfig.Table> tables;
     private final Overtakes overtakes;
+    private final LogStarts logStarts;
     private final Attempt.Task onStarted;
     private final JsonBuffer buffer;
     private final Map<TableName, Map.Entry<Form, Shape>> shapes = new HashMap<>();
@@ -46,12 +47,18 @@ public final class Changes {
     private volatile Position handedOver;
     private volatile long lastMillis;
 
-    Changes(Context context, List<SourceConfig.Table> tables, Overtakes overtakes, Attempt.Task onStarted) {
+    Changes(
+            Context context,
+            List<SourceConfig.Table> tables,
+            Overtakes overtakes,
+            LogStarts logStarts,
+            Attempt.Task onStarted) {
         this.context = context;
         this.publisher = context.kafka().publisher();
         this.checkpoint = context.checkpoint();
         this.tables = tables.stream().collect(Collectors.toMap(SourceConfig.Table::name, table -> table));
         this.overtakes = overtakes;
+        this.logStarts = logStarts;
         this.onStarted = onStarted;
         buffer = context.newBuffer();
         batch = publisher.newBatch();
@@ -93,7 +100,8 @@ public final class Changes {
             flush();
             publisher.stopAtLimit();
         }
-        if (!isSent(table) && isKeyedAsTopic(entry, form)) {
+        boolean loaded = transaction != null && logStarts.covers(table, transaction, stamp);
+        if (!loaded && !isSent(table) && isKeyedAsTopic(entry, form)) {
             for (Shape.Event event : shape(entry, form).events(before, after, op, stamp, buffer)) {
                 overtakes.note(event.record(), stamp.transactionId());
                 publisher.countEvent();
@@ -147,11 +155,15 @@ public final class Changes {
         }
     }
 
+    /** Also true for a table that is set aside. */
+    public boolean captures(TableName table) {
+        return context.captures(table);
+    }
+
     /** Stops the source if a hidden column has been given a name that no rule hides. */
     public void renamed(TableName table, String from, String to) {
-        SourceConfig.Table entry = tables.get(table);
-        if (entry != null) {
-            Sighting.unhidden(entry, from, to).ifPresent(ProblemException::raise);
+        if (captures(table)) {
+            HiddenColumns.renamed(context.entry(table), from, to).ifPresent(ProblemException::raise);
         }
     }
 
@@ -159,10 +171,21 @@ public final class Changes {
     public void missed(List<TableName> some, Problem cause, Gaps.Consent consent) throws InterruptedException {
         List<TableName> ours = some.stream().filter(tables::containsKey).toList();
         if (checkpoint.missed(ours, cause, consent)) {
-            context.health().repairing();
-            if (!ours.stream().allMatch(context.mayRepair())) {
-                throw new Restart("changes to " + Words.several(ours) + " were missed");
-            }
+            requireRepair(ours);
+        }
+    }
+
+    /** The same for changes that no repair brings back. A gap of another reason does not stand for them. */
+    public void lostForGood(TableName table, Problem cause) throws InterruptedException {
+        if (checkpoint.lostForGood(table, cause)) {
+            requireRepair(List.of(table));
+        }
+    }
+
+    private void requireRepair(List<TableName> some) throws InterruptedException {
+        context.health().repairing();
+        if (!some.stream().allMatch(context.mayRepair())) {
+            throw new Restart("changes to " + Words.several(some) + " were missed");
         }
     }
 

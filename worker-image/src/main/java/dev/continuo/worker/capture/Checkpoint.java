@@ -3,12 +3,14 @@ package dev.continuo.worker.capture;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.TableName;
 import dev.continuo.protocol.Timestamps;
 import dev.continuo.worker.source.Gaps;
 import dev.continuo.worker.source.KafkaSession;
 import dev.continuo.worker.source.SourceCheckpoint;
 import dev.continuo.worker.source.SourceProgress;
+import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +57,19 @@ final class Checkpoint extends SourceCheckpoint {
     synchronized void doubt(TableName table) throws InterruptedException {
         disturb(table);
         change(table, Lineage.Known::doubted);
+    }
+
+    /** Opens a gap unless the table is in one of that reason, and answers whether it did. */
+    synchronized boolean lostForGood(TableName table, Problem cause) throws InterruptedException {
+        disturb(table);
+        boolean named = gaps().open().stream()
+                .anyMatch(gap -> gap.reason().name().equals(cause.reason())
+                        && gap.unrepaired().contains(table));
+        if (!named) {
+            changeGaps(
+                    gaps -> gaps.opening(cause, List.of(table), positionText(), Gaps.Consent.Policy, Timestamps.now()));
+        }
+        return !named;
     }
 
     /** As {@link Tables.Revision#whole}. */

@@ -67,7 +67,7 @@ record Context(
 
     /** Its schema goes into the batch, ahead of any event that points to it. */
     Shape shape(SourceConfig.Table table, Form form, Batch batch) {
-        Sighting.renamedAway(table, checkpoint.lineage().get(table.name()).ruled(), form)
+        HiddenColumns.replaced(table, checkpoint.lineage().get(table.name()).ruled(), form)
                 .ifPresent(ProblemException::raise);
         Database.Server server = database.server();
         Shape shape = new Shape(

@@ -39,6 +39,7 @@ final class Continuity {
     private final Database database;
     private final boolean suspended;
     private volatile Aside aside = Aside.NONE;
+    private Set<String> emptyTopics = Set.of();
     private volatile Map<TableName, Sighting> seen = Map.of();
 
     Continuity(Context context, boolean suspended) {
@@ -79,6 +80,7 @@ final class Continuity {
             throw new Restart(Words.several(departed) + " is gone");
         }
         aside = setAside(topics);
+        emptyTopics = topics.empty();
         admit(topics);
         if (aside.remedies().isEmpty() && !checkpoint.gaps().open().isEmpty()) {
             context.health().repairing();
@@ -275,6 +277,15 @@ final class Continuity {
         return source.tables().stream()
                 .filter(table -> !aside.has(table.name()))
                 .toList();
+    }
+
+    /** The append-only tables whose load is due, and of which nothing had been sent when the attempt began. */
+    Set<TableName> unstartedLogs() {
+        return active().stream()
+                .filter(table -> table.rules().appendOnly() && emptyTopics.contains(table.topic()))
+                .map(SourceConfig.Table::name)
+                .filter(table -> checkpoint.lineage().get(table).load() == Lineage.Load.Due)
+                .collect(Collectors.toSet());
     }
 
     Coverage coverage(SourceConfig.Table table) {

@@ -63,6 +63,11 @@ public interface Database {
         /** With the transaction {@link EventWriter.Stamp#SNAPSHOT}. */
         EventWriter.Stamp stamp();
 
+        /** Needed for an append-only table, where the database {@link Database#readsAtAMoment}. */
+        default Moment moment() {
+            return Moment.UNKNOWN;
+        }
+
         /** Visits each row once, with the very text that the stream would give. It may be called again. */
         void read(Visitor visitor) throws Exception;
     }
@@ -100,6 +105,11 @@ public interface Database {
      * @param handedOver the rows must show every change up to here, those of its open transactions too
      */
     Rows read(SourceConfig.Table table, @Nullable String filter, Position handedOver, Attempt attempt) throws Exception;
+
+    /** Without it, a row that is inserted into an append-only table before that is read is sent twice. */
+    default boolean readsAtAMoment() {
+        return false;
+    }
 
     /** Raises {@link Resend#FILTER_INVALID}, or answers with a warning about the filter's cost. */
     Optional<String> checkFilter(SourceConfig.Table table, String filter) throws Exception;

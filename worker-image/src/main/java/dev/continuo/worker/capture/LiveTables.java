@@ -32,13 +32,21 @@ final class LiveTables implements Tables {
     private final Continuity continuity;
     private final Database.Driver driver;
     private final Overtakes overtakes;
+    private final LogStarts logStarts;
     private final Changes changes;
 
-    LiveTables(Context context, Continuity continuity, Database.Driver driver, Overtakes overtakes, Changes changes) {
+    LiveTables(
+            Context context,
+            Continuity continuity,
+            Database.Driver driver,
+            Overtakes overtakes,
+            LogStarts logStarts,
+            Changes changes) {
         this.context = context;
         this.continuity = continuity;
         this.driver = driver;
         this.overtakes = overtakes;
+        this.logStarts = logStarts;
         this.changes = changes;
     }
 
@@ -93,7 +101,11 @@ final class LiveTables implements Tables {
 
     private Scan open(TableName table, @Nullable String filter, Attempt attempt) throws Exception {
         SourceConfig.Table entry = context.entry(table);
-        Database.Rows rows = context.database().read(entry, filter, changes.handedOver(), attempt);
+        Database.Rows rows = logStarts.open(
+                table,
+                own -> context.database().read(entry, filter, changes.handedOver(), own),
+                this::awaitStream,
+                attempt);
         if (!rows.form()
                 .keyUnder(entry.rules())
                 .equals(context.checkpoint().lineage().get(table).key())) {

@@ -13,8 +13,6 @@ import dev.continuo.worker.capture.Lineage.Ruled;
 import dev.continuo.worker.event.HashKey;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,39 +87,5 @@ record Sighting(SourceConfig.Table entry, Database.Table found, String layout, S
                 known.layout().equals(layout) ? layout : "",
                 known.columnRules().equals(columnRules) ? columnRules : "mixed",
                 ruled);
-    }
-
-    /** A rule goes by a column's name. So where that name has gone and another has come, the value must not be sent. */
-    static Optional<Problem> renamedAway(SourceConfig.Table entry, Ruled ruled, Form form) {
-        TableRules rules = entry.rules();
-        List<String> now = form.names();
-        List<String> fresh = now.stream()
-                .filter(name -> !ruled.columns().contains(name) && !rules.blanks(name))
-                .toList();
-        return Stream.concat(rules.excludeColumns().stream(), rules.maskColumns().keySet().stream())
-                .filter(name -> ruled.columns().contains(name) && !now.contains(name) && !fresh.isEmpty())
-                .findFirst()
-                .map(
-                        name -> Problem.blocked(
-                                "ColumnRenamed",
-                                entry.name() + " has lost the hidden column " + name + " and gained " + fresh.get(0)
-                                        + ", which may be the same. Add a rule for the new name, or remove the old rule. Nothing is lost."));
-    }
-
-    /** @param from in any letter case, as DDL may give it */
-    static Optional<Problem> unhidden(SourceConfig.Table entry, String from, String to) {
-        TableRules rules = entry.rules();
-        Predicate<String> hidden =
-                name -> rules.blanks(name) || rules.maskColumns().containsKey(name);
-        String ruled = rules.ruledColumns().stream()
-                .filter(from::equalsIgnoreCase)
-                .findFirst()
-                .orElse(from);
-        return hidden.test(ruled) && !hidden.test(to)
-                ? Optional.of(Problem.blocked(
-                        "ColumnRenamed",
-                        "The hidden column " + ruled + " of " + entry.name() + " was renamed to " + to
-                                + ". Add a rule for the new name, or remove the old rule. Nothing is lost."))
-                : Optional.empty();
     }
 }

@@ -1,7 +1,9 @@
 package dev.continuo.worker.mysql;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableName;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -18,18 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the definitions in step with the stream. The parser's result is not trusted for long: the catalog is read too, and
- * takes its place once the stream has passed all that was committed before that look. The same gives a definition to a
- * table that has none.
+ * takes its place once the stream has passed all that was committed before that look. The rows of a table that has no
+ * definition are read under the catalog's until then, which is right unless DDL follows them.
  */
 final class Follower {
-    /** What DDL does to the captured tables. */
-    interface Effects {
-        /** Rows may have changed with no event. */
-        void rewritten(TableName table) throws InterruptedException;
-
-        /** @param how the rest of a sentence */
-        void lost(TableName table, String how) throws InterruptedException;
-    }
+    private static final String GUESSED = "guessed:";
 
     /** The catalog's answer, which holds once the stream covers the GTIDs with no further DDL. Null for no table. */
     private record Look(@Nullable Definition definition, Gtids from) {}
@@ -37,28 +32,54 @@ final class Follower {
     private final Scope scope;
     private final Catalog catalog;
     private final Definitions definitions;
-    private final Set<TableName> active;
-    private final Effects effects;
+    private final Map<TableName, SourceConfig.Table> active;
+    private final Losses losses;
     private final Map<TableName, Look> looks = new HashMap<>();
     private final Set<TableName> used = new HashSet<>();
+    /** Those of which rows were read under the catalog's definition. The position keeps them, since the rows stay sent. */
+    private final Set<TableName> guessed = new HashSet<>();
+
     private @Nullable ColumnParser parser;
 
-    Follower(Scope scope, Catalog catalog, Definitions definitions, Set<TableName> active, Effects effects) {
+    Follower(
+            Scope scope,
+            Catalog catalog,
+            Definitions definitions,
+            Map<TableName, SourceConfig.Table> active,
+            Losses losses,
+            Place from) {
         this.scope = scope;
         this.catalog = catalog;
         this.definitions = definitions;
         this.active = active;
-        this.effects = effects;
+        this.losses = losses;
+        from.carried().keySet().stream()
+                .filter(field -> field.startsWith(GUESSED))
+                .forEach(field -> guessed.add(TableName.parse(field.substring(GUESSED.length()))));
     }
 
     /** For reading rows. Null for a table that the source has only just taken up, and will load. */
     @Nullable
     Definition use(TableName table) {
-        if (!looks.containsKey(table)) {
+        Look look = looks.get(table);
+        if (look == null) {
             return orUnknown(table);
         }
-        used.add(table);
-        return definitions.get(table);
+        Definition known = definitions.get(table);
+        if (known != null) {
+            used.add(table);
+            return known;
+        }
+        if (losses.awaitsLoad(table)) {
+            return null;
+        }
+        // Under a wrong guess, a hidden value could go out under another column's name.
+        if (look.definition() == null
+                || requireNonNull(active.get(table)).rules().hidesValues()) {
+            return Definition.UNKNOWN;
+        }
+        guessed.add(table);
+        return look.definition();
     }
 
     /** The table's definition does not fit its rows. */
@@ -70,7 +91,7 @@ final class Follower {
     }
 
     void look(Collection<TableName> tables) throws SQLException {
-        List<TableName> wanted = tables.stream().filter(active::contains).toList();
+        List<TableName> wanted = tables.stream().filter(active::containsKey).toList();
         if (!wanted.isEmpty()) {
             Map<TableName, Catalog.Entry> entries = catalog.some(scope.source().database(), wanted);
             Gtids end = new Log(catalog.session()).end();
@@ -81,29 +102,34 @@ final class Follower {
         }
     }
 
-    /** Call it between transactions. Answers as {@link Definitions#save}. */
-    Map<String, String> reach(Gtids read) throws InterruptedException {
+    /** Call it between transactions. Answers with the place, and the fields from which the definitions hold there. */
+    Place reach(Place place) throws InterruptedException {
         for (var each = looks.entrySet().iterator(); each.hasNext(); ) {
             Map.Entry<TableName, Look> look = each.next();
-            if (read.covers(look.getValue().from())) {
+            if (place.gtids().covers(look.getValue().from())) {
                 confirm(look.getKey(), look.getValue().definition());
                 each.remove();
             }
         }
-        return definitions.save();
+        Map<String, String> fields = new HashMap<>(place.carried());
+        fields.keySet().removeIf(field -> field.startsWith(GUESSED));
+        guessed.forEach(table -> fields.put(GUESSED + table, ""));
+        fields.putAll(definitions.save());
+        return place.carrying(fields);
     }
 
     private void confirm(TableName table, @Nullable Definition actual) throws InterruptedException {
         Definition assumed = definitions.get(table);
         boolean wasUsed = used.remove(table);
+        guessed.remove(table);
         if (actual == null) {
             return;
         }
         if (assumed == null || !assumed.columns().equals(actual.columns())) {
             if (wasUsed && assumed != null && !assumed.equals(Definition.UNKNOWN)) {
-                effects.lost(table, "has other columns than its DDL in the binlog gives it");
+                losses.lost(table, "has other columns than its DDL in the binlog gives it");
             }
-            effects.rewritten(table);
+            losses.rewritten(table);
         }
         definitions.put(table, actual);
     }
@@ -118,7 +144,7 @@ final class Follower {
         } else if (query instanceof Query.Drop drop) {
             drop(drop.tables());
         } else if (query instanceof Query.DropDatabase drop) {
-            drop(Stream.concat(definitions.all().keySet().stream(), active.stream())
+            drop(Stream.concat(definitions.all().keySet().stream(), active.keySet().stream())
                     .filter(table -> table.schema().equals(drop.name()))
                     .distinct()
                     .toList());
@@ -127,34 +153,37 @@ final class Follower {
 
     private void create(Query.Create create, String sql, String database) throws SQLException, InterruptedException {
         TableName table = create.table();
-        boolean existed = definitions.get(table) != null;
+        boolean existed = definitions.get(table) != null || guessed.contains(table);
         if (!scope.records(table)) {
             return;
         }
         // Where the name is not known, the statement may still have met a table. The look settles that.
         if (!existed || !create.ifMissing()) {
             if (existed) {
-                effects.lost(table, "was replaced");
+                losses.lost(table, "was replaced");
             }
             TableName like = create.like();
             definitions.put(table, like == null ? parse(sql, database, table, null) : orUnknown(like));
-            effects.rewritten(table);
+            losses.rewritten(table);
         }
         look(List.of(table));
     }
 
     private void alter(Query.Alter alter, String sql, String database) throws SQLException, InterruptedException {
         TableName table = alter.table();
+        if (!alter.onlyMovesRows()) {
+            doubtGuess(table);
+        }
         Definition before = definitions.get(table);
         if (before != null && !before.equals(Definition.UNKNOWN) && !alter.onlyMovesRows()) {
             definitions.put(table, parse(sql, database, table, before));
         }
         if (alter.mayRewrite() || !Objects.equals(before, definitions.get(table))) {
-            effects.rewritten(table);
+            losses.rewritten(table);
         }
         TableName partner = alter.partner();
         if (partner != null) {
-            effects.rewritten(partner);
+            losses.rewritten(partner);
             look(List.of(partner));
         }
         if (alter.name().equals(table)) {
@@ -174,11 +203,12 @@ final class Follower {
         }
         for (Map.Entry<TableName, Optional<Definition>> result : after.entrySet()) {
             TableName table = result.getKey();
+            doubtGuess(table);
             definitions.put(table, scope.records(table) ? result.getValue().orElse(null) : null);
             if (result.getValue().isEmpty()) {
-                effects.lost(table, "was renamed");
+                losses.lost(table, "was renamed");
             } else {
-                effects.rewritten(table);
+                losses.rewritten(table);
             }
         }
         look(after.keySet());
@@ -187,9 +217,16 @@ final class Follower {
     private void drop(List<TableName> tables) throws SQLException, InterruptedException {
         for (TableName table : tables) {
             definitions.put(table, null);
-            effects.lost(table, "was dropped");
+            losses.lost(table, "was dropped");
         }
         look(tables);
+    }
+
+    /** The catalog was read after this DDL, so it says nothing of the rows before it. */
+    private void doubtGuess(TableName table) throws InterruptedException {
+        if (guessed.remove(table)) {
+            losses.lost(table, "was altered after changes that the schema history has no columns for");
+        }
     }
 
     private Definition orUnknown(TableName table) {

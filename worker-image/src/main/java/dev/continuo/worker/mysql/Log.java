@@ -8,6 +8,8 @@ import java.util.List;
 
 /** Questions about one server's binlog. */
 record Log(Session session) {
+    private static final int FIRST_EVENT = 4;
+
     /** A place in a binlog file, or its size. */
     record Offset(String file, long bytes) {
         long number() {
@@ -16,6 +18,11 @@ record Log(Session session) {
 
         String series() {
             return file.substring(0, file.lastIndexOf('.'));
+        }
+
+        /** One number that rises with it, as events carry it. */
+        long packed() {
+            return number() << 32 | bytes;
         }
 
         boolean isAtOrAfter(Offset other) {
@@ -67,12 +74,15 @@ record Log(Session session) {
         if (session.flavor() == Flavor.MySql) {
             return parse(session.value("SELECT @@global.gtid_purged"));
         }
-        String start = session.value(
-                "SELECT IFNULL(BINLOG_GTID_POS(?, 4), '?')", files.get(0).file());
+        return before(new Offset(files.get(0).file(), FIRST_EVENT));
+    }
+
+    /** Only on MariaDB, which reads the file up to there. */
+    Gtids before(Offset offset) throws SQLException {
+        String start = session.value("SELECT IFNULL(BINLOG_GTID_POS(?, ?), '?')", offset.file(), offset.bytes());
         if (start.equals("?")) {
             throw new ProblemException(Problem.transientFault(
-                    "DatabaseError",
-                    "The server lists the binlog " + files.get(0).file() + " and cannot read it."));
+                    "DatabaseError", "The server lists the binlog " + offset.file() + " and cannot read it."));
         }
         return parse(start);
     }

@@ -1,9 +1,7 @@
 package dev.continuo.worker.mysql;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import dev.continuo.protocol.Digest;
 import dev.continuo.protocol.GapReason;
 import dev.continuo.protocol.MySqlSource;
 import dev.continuo.protocol.MySqlSource.Flavor;
@@ -74,6 +72,7 @@ public final class MySqlDatabase implements Database {
     private final Log log;
     private final Catalog catalog;
     private final Server server;
+    private final ReplicaId replicaId;
     private final Map<TableName, Checked> access = new ConcurrentHashMap<>();
     private volatile @Nullable Definitions definitions;
     private volatile @Nullable Reader reader;
@@ -85,6 +84,7 @@ public final class MySqlDatabase implements Database {
         this.source = driver.scope.source();
         this.attempt = attempt;
         this.history = history;
+        replicaId = new ReplicaId(driver.id, source.serverId());
         connector = Connector.toPrimary(source);
         session = connector.open(attempt);
         log = new Log(session);
@@ -113,6 +113,7 @@ public final class MySqlDatabase implements Database {
         if (found.isEmpty()) {
             session.execute("USE " + Session.quote(source.database()));
             Preflight.ofFilters(source.database(), log.status(settings)).ifPresent(found::add);
+            replicaId.claim(session).ifPresent(found::add);
             // MySQL counts what it leaves out as purged, which the guard sees.
             if (source.flavor() == Flavor.MariaDb
                     && !settings.logsReplicatedChanges()
@@ -228,12 +229,8 @@ public final class MySqlDatabase implements Database {
         Reader running = new Reader(
                 driver.scope, session, inScope(requireNonNull(definitions)), start, tables, changes, access::clear);
         reader = running;
-        // Above the IDs that people choose.
-        long replicaId = requireNonNullElse(
-                source.serverId(),
-                1L << 30 | Long.parseLong(Digest.of(driver.id.toString()).substring(0, 7), 16));
         try {
-            Binlog.read(connector, replicaId, start.gtids(), attempt, running);
+            Binlog.read(connector, replicaId.number(), start.gtids(), attempt, running);
         } catch (Binlog.Refused e) {
             // Only one that comes before anything is read, since a server that is going down can refuse too.
             if (running.place().gtids().equals(start.gtids())) {
@@ -262,6 +259,11 @@ public final class MySqlDatabase implements Database {
     public Rows read(SourceConfig.Table table, @Nullable String filter, Position handedOver, Attempt reading)
             throws SQLException, InterruptedException {
         return new Scans(connector, session, source).open(table, filter, handedOver, reading);
+    }
+
+    @Override
+    public boolean readsAtAMoment() {
+        return true;
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.continuo.worker.capture.Position;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The fields of a {@link Position}. The stream goes on from the GTIDs alone. The rest is for the guard.
@@ -12,7 +13,7 @@ import java.util.Set;
  * @param server the one in whose binlog the offsets are
  * @param created when the file of {@code end} was begun, which tells it from a later one of the same name
  * @param millis when the last transaction was committed
- * @param carried the schema history's fields, and the tables of each prepared XA transaction
+ * @param carried what the reader has learnt from the log before here, such as the schema history's fields
  */
 record Place(Gtids gtids, String server, Log.Offset end, long created, long millis, Map<String, String> carried) {
     private static final Set<String> OWN = Set.of("gtids", "server", "file", "end", "created", "millis");
@@ -31,6 +32,13 @@ record Place(Gtids gtids, String server, Log.Offset end, long created, long mill
 
     Place carrying(Map<String, String> fields) {
         return new Place(gtids, server, end, created, millis, fields);
+    }
+
+    /** @param value null removes the field */
+    Place carrying(String field, @Nullable String value) {
+        Map<String, String> fields = new HashMap<>(carried);
+        fields.compute(field, (unused, old) -> value);
+        return carrying(fields);
     }
 
     Position position() {

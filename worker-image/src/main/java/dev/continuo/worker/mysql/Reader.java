@@ -3,49 +3,32 @@ package dev.continuo.worker.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.github.shyiko.mysql.binlog.event.deserialization.GtidTaggedEventDataDeserializer;
-import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
-import dev.continuo.protocol.GapReason;
 import dev.continuo.protocol.Json;
-import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.capture.Changes;
 import dev.continuo.worker.event.EventWriter.Op;
-import dev.continuo.worker.event.EventWriter.Stamp;
-import dev.continuo.worker.event.Row;
-import dev.continuo.worker.source.Gaps;
-import dev.continuo.worker.source.Words;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the binlog's events into transactions and changes. Whatever changes rows and cannot be read becomes a gap. */
 @SuppressWarnings("ByteBufferBackingArray") // Each buffer wraps a whole array.
-final class Reader implements Binlog.Handler, Follower.Effects {
+final class Reader implements Binlog.Handler {
     private static final int QUERY = 2;
     private static final int XID = 16;
     private static final int TABLE_MAP = 19;
-    private static final int GTID = 33;
     private static final int ANONYMOUS_GTID = 34;
     private static final int XA_PREPARE = 38;
     private static final int PARTIAL_JSON_UPDATE = 39;
     private static final int COMPRESSED_TRANSACTION = 40;
-    private static final int TAGGED_GTID = 42;
-    private static final int MARIADB_GTID = 162;
-    private static final int MARIADB_STANDALONE = 1;
-    private static final int MARIADB_PREPARED_XA = 64;
     /** Heartbeats, lists of GTIDs, remarks, and what only goes with a statement. */
     private static final Set<Integer> INERT =
             Set.of(3, 5, 9, 11, 13, 14, 17, 27, 28, 29, 35, 36, 37, 41, 160, 161, 163, 164);
@@ -55,12 +38,12 @@ final class Reader implements Binlog.Handler, Follower.Effects {
 
     private final Scope scope;
     private final Settings settings;
-    private final Map<TableName, SourceConfig.Table> tables;
+    private final Set<TableName> tables;
     private final Changes changes;
-    private final Charsets charsets;
+    private final Losses losses;
     private final Follower follower;
+    private final RowEvents rows;
     private final Runnable onDdl;
-    private final Map<TableName, LogRows> decoders = new HashMap<>();
     private volatile Place place;
     private String file = "";
     private long created;
@@ -77,15 +60,18 @@ final class Reader implements Binlog.Handler, Follower.Effects {
             Changes changes,
             Runnable onDdl)
             throws SQLException {
+        Map<TableName, SourceConfig.Table> entries =
+                tables.stream().collect(Collectors.toMap(SourceConfig.Table::name, table -> table));
         this.scope = scope;
         this.settings = Settings.of(session);
-        this.tables = tables.stream().collect(Collectors.toMap(SourceConfig.Table::name, table -> table));
+        this.tables = entries.keySet();
         this.changes = changes;
         this.onDdl = onDdl;
         place = from;
-        charsets = new Charsets(session);
-        follower = new Follower(scope, new Catalog(session), definitions, this.tables.keySet(), this);
-        follower.look(this.tables.keySet());
+        losses = new Losses(this.tables, changes);
+        follower = new Follower(scope, new Catalog(session), definitions, entries, losses, from);
+        rows = new RowEvents(scope.source(), entries, new Charsets(session), follower, losses, changes);
+        follower.look(this.tables);
     }
 
     /** The end of the last whole transaction. */
@@ -102,15 +88,15 @@ final class Reader implements Binlog.Handler, Follower.Effects {
                 created = event.millis();
                 start();
             }
-            case GTID, TAGGED_GTID, MARIADB_GTID -> begin(event);
+            case Transaction.GTID, Transaction.TAGGED_GTID, Transaction.MARIADB_GTID -> begin(event);
             case ANONYMOUS_GTID -> throw new Binlog.Refused("a transaction has no GTID");
             case QUERY -> query(event);
-            case TABLE_MAP -> map(in);
-            case 23, 30 -> rows(Op.CREATE, event);
-            case 24, 31 -> rows(Op.UPDATE, event);
-            case 25, 32 -> rows(Op.DELETE, event);
-            case PARTIAL_JSON_UPDATE -> missRows(in, "was logged as a part of a JSON value");
-            case 166, 167, 168, 169, 170, 171 -> missRows(in, "was logged compressed");
+            case TABLE_MAP -> rows.map(open, in);
+            case 23, 30 -> rows.send(requireNonNull(open), Op.CREATE, event);
+            case 24, 31 -> rows.send(requireNonNull(open), Op.UPDATE, event);
+            case 25, 32 -> rows.send(requireNonNull(open), Op.DELETE, event);
+            case PARTIAL_JSON_UPDATE -> rows.miss(requireNonNull(open), in, "was logged as a part of a JSON value");
+            case 166, 167, 168, 169, 170, 171 -> rows.miss(requireNonNull(open), in, "was logged compressed");
             case XID -> end(event);
             case XA_PREPARE -> prepare(event, in.get() != 0);
             default -> other(event);
@@ -144,13 +130,15 @@ final class Reader implements Binlog.Handler, Follower.Effects {
         if (INERT.contains(event.type()) || event.ignorable()) {
             return;
         }
-        miss(
-                tables.keySet(),
-                event.type() == COMPRESSED_TRANSACTION
-                        ? "may be in a compressed transaction"
-                        : "may be behind an incident, or another event that cannot be read (type " + event.type()
-                                + ")");
-        follower.look(tables.keySet());
+        String how = event.type() == COMPRESSED_TRANSACTION
+                ? "may be in a compressed transaction"
+                : "may be behind an incident, or another event that cannot be read (type " + event.type() + ")";
+        if (open == null) {
+            losses.unreadable("after " + place.position().text(), List.copyOf(tables), how);
+        } else {
+            losses.unreadable(open, tables, how);
+        }
+        follower.look(tables);
         if (open != null && !open.explicit) {
             end(event);
         }
@@ -160,28 +148,8 @@ final class Reader implements Binlog.Handler, Follower.Effects {
         if (open != null) {
             throw new Binlog.Refused("the transaction " + open.gtid + " has no end");
         }
-        ByteBuffer in = event.body();
-        String gtid;
-        int flags = MARIADB_STANDALONE;
-        if (event.type() == MARIADB_GTID) {
-            gtid = new MariaDbGtids.Gtid(Integer.toUnsignedLong(in.getInt(8)), event.serverId(), in.getLong(0))
-                    .toString();
-            flags = in.get(12);
-        } else if (event.type() == GTID) {
-            gtid = new UUID(Long.reverseBytes(in.getLong(1)), Long.reverseBytes(in.getLong(9))) + ":" + in.getLong(17);
-        } else {
-            gtid = new GtidTaggedEventDataDeserializer()
-                    .deserialize(new ByteArrayInputStream(Arrays.copyOf(in.array(), in.limit())))
-                    .getMySqlGtid()
-                    .toString();
-        }
-        Log.Offset start = new Log.Offset(file, event.end() - event.length());
-        long number =
-                Long.parseUnsignedLong(gtid.substring(Math.max(gtid.lastIndexOf(':'), gtid.lastIndexOf('-')) + 1));
-        open = new Transaction(gtid, start, new Stamp(number, start.number() << 32 | start.bytes(), event.millis()));
-        open.explicit = (flags & MARIADB_STANDALONE) == 0;
-        open.xa = (flags & MARIADB_PREPARED_XA) != 0;
-        changes.begin(gtid);
+        open = Transaction.begunBy(event, file);
+        changes.begin(open.gtid);
     }
 
     private void end(Binlog.Event event) throws InterruptedException {
@@ -197,9 +165,7 @@ final class Reader implements Binlog.Handler, Follower.Effects {
     }
 
     private void reach(Place next) throws InterruptedException {
-        Map<String, String> carried = new HashMap<>(next.carried());
-        carried.putAll(follower.reach(next.gtids()));
-        place = next.carrying(carried);
+        place = follower.reach(next);
         changes.reached(place.position());
     }
 
@@ -220,14 +186,9 @@ final class Reader implements Binlog.Handler, Follower.Effects {
         } else if (query instanceof Query.Xa xa) {
             xa(xa, transaction);
         } else if (query instanceof Query.Truncate truncate) {
-            Definition definition = definition(truncate.table());
-            if (definition != null) {
-                changes.truncated(truncate.table(), definition.form(), transaction.stamp);
-            }
+            rows.truncate(transaction, truncate.table());
         } else {
-            if (query instanceof Query.Alter alter) {
-                QueryReader.columnRenames(sql).forEach((from, to) -> changes.renamed(alter.table(), from, to));
-            }
+            checkRenames(query, sql);
             onDdl.run();
             follower.follow(query, sql, database);
         }
@@ -240,17 +201,25 @@ final class Reader implements Binlog.Handler, Follower.Effects {
         }
     }
 
+    private void checkRenames(Query query, String sql) {
+        ColumnRenames renames = ColumnRenames.at(place).after(query, sql);
+        renames.all().forEach(rename -> changes.renamed(rename.table(), rename.from(), rename.to()));
+        place = renames.of(table -> table.schema().equals(scope.source().database()) && !changes.captures(table))
+                .carriedBy(place);
+    }
+
     private void control(Query.Control control, Transaction transaction) throws InterruptedException {
         switch (control) {
             case Begin -> transaction.explicit = true;
             case Commit -> transaction.explicit = false;
             // The server logs rows that it then takes back only where a table without transactions was written too.
             case Rollback, RollbackToSavepoint -> {
-                miss(transaction.touched, "was logged and then rolled back");
+                losses.unreadable(transaction, transaction.touched, "was logged and then rolled back");
                 transaction.explicit &= control != Query.Control.Rollback;
             }
             // A view, a trigger or a function can take it to any table.
-            case Write -> miss(tables.keySet(), "may be behind a write that a session logged as a statement");
+            case Write ->
+                losses.unreadable(transaction, tables, "may be behind a write that a session logged as a statement");
             case Harmless -> {}
         }
     }
@@ -262,161 +231,27 @@ final class Reader implements Binlog.Handler, Follower.Effects {
             transaction.xaId = xa.id();
             return;
         }
-        Map<String, String> carried = new HashMap<>(place.carried());
-        String prepared = carried.remove(PREPARED + xa.id());
+        String prepared = place.carried().get(PREPARED + xa.id());
         if (xa.verb().equals("COMMIT")) {
             missXa(
-                    prepared == null
-                            ? tables.keySet()
-                            : List.of(Json.read(prepared.getBytes(UTF_8), TableName[].class)));
+                    transaction,
+                    prepared == null ? tables : List.of(Json.read(prepared.getBytes(UTF_8), TableName[].class)));
         }
-        place = place.carrying(carried);
+        place = place.carrying(PREPARED + xa.id(), null);
         transaction.explicit = false;
     }
 
     private void prepare(Binlog.Event event, boolean commits) throws InterruptedException {
         Transaction transaction = requireNonNull(open);
         if (commits) {
-            missXa(transaction.touched);
+            missXa(transaction, transaction.touched);
         } else {
-            Map<String, String> carried = new HashMap<>(place.carried());
-            carried.put(PREPARED + transaction.xaId, new String(Json.write(transaction.touched), UTF_8));
-            place = place.carrying(carried);
+            place = place.carrying(PREPARED + transaction.xaId, new String(Json.write(transaction.touched), UTF_8));
         }
         end(event);
     }
 
-    private void missXa(Collection<TableName> some) throws InterruptedException {
-        miss(some, "was made by an XA transaction");
-    }
-
-    private void map(ByteBuffer in) {
-        long id = LogRows.little(in, 6);
-        in.getShort();
-        TableName table = new TableName(name(in), name(in));
-        if (tables.containsKey(table)) {
-            requireNonNull(open).maps.put(id, new Transaction.Mapped(table, TableMap.read(in)));
-        } else if (open != null) {
-            open.maps.remove(id);
-        }
-    }
-
-    private static String name(ByteBuffer in) {
-        int length = in.get() & 0xff;
-        String name = new String(in.array(), in.position(), length, UTF_8);
-        in.position(in.position() + length + 1);
-        return name;
-    }
-
-    private void rows(Op op, Binlog.Event event) throws SQLException, InterruptedException {
-        Transaction transaction = requireNonNull(open);
-        ByteBuffer in = event.body();
-        Transaction.Mapped mapped = transaction.maps.get(LogRows.little(in, 6));
-        if (mapped == null) {
-            return;
-        }
-        transaction.touched.add(mapped.table());
-        LogRows rows = transaction.xa ? null : decoder(mapped);
-        if (rows == null) {
-            return;
-        }
-        in.getShort();
-        if (event.type() >= 30) {
-            in.position(in.position() + Short.toUnsignedInt(in.getShort()));
-        }
-        TableMap.packed(in);
-        if (!rows.isWhole(in) || (op == Op.UPDATE && !rows.isWhole(in))) {
-            miss(List.of(mapped.table()), "was logged without all its columns, under a session's own binlog_row_image");
-            return;
-        }
-        while (in.hasRemaining()) {
-            Row before = op == Op.CREATE ? null : rows.read(in, true);
-            Row after = op == Op.DELETE ? null : rows.read(in, false);
-            changes.change(op, mapped.table(), rows.form(), before, after, transaction.stamp);
-        }
-    }
-
-    private @Nullable LogRows decoder(Transaction.Mapped mapped) throws SQLException, InterruptedException {
-        TableName table = mapped.table();
-        Definition definition = definition(table);
-        LogRows known = decoders.get(table);
-        if (definition == null || (known != null && known.isFor(definition, mapped.map()))) {
-            return definition == null ? null : known;
-        }
-        if (!mapped.map().fits(definition, scope.source().flavor())) {
-            distrust(table);
-            return null;
-        }
-        LogRows rows = new LogRows(
-                new Decoding(
-                        requireNonNull(tables.get(table)),
-                        definition,
-                        scope.source().zeroDates(),
-                        charsets),
-                mapped.map());
-        decoders.put(table, rows);
-        return rows;
-    }
-
-    /** Null where the table's changes are not read. */
-    private @Nullable Definition definition(TableName table) throws SQLException, InterruptedException {
-        Definition definition = tables.containsKey(table) ? follower.use(table) : null;
-        if (Definition.UNKNOWN.equals(definition)) {
-            distrust(table);
-            return null;
-        }
-        return definition;
-    }
-
-    private void distrust(TableName table) throws SQLException, InterruptedException {
-        miss(List.of(table), "follows DDL that was not logged or could not be parsed");
-        follower.distrust(table);
-    }
-
-    private void missRows(ByteBuffer in, String how) throws InterruptedException {
-        Transaction.Mapped mapped = requireNonNull(open).maps.get(LogRows.little(in, 6));
-        if (mapped != null) {
-            miss(List.of(mapped.table()), how);
-        }
-    }
-
-    private void miss(Collection<TableName> some, String how) throws InterruptedException {
-        List<TableName> fresh = some.stream()
-                .filter(table -> open == null || open.missed.add(table))
-                .toList();
-        if (!fresh.isEmpty()) {
-            String where = open == null ? "after " + place.position().text() : "in " + open.gtid;
-            gap(
-                    fresh,
-                    Problem.gap(
-                            GapReason.ChangeUnreadable,
-                            "A change to " + Words.several(fresh) + " " + where + " " + how + "."));
-        }
-    }
-
-    @Override
-    public void lost(TableName table, String how) throws InterruptedException {
-        gap(List.of(table), Words.changed(table, how));
-    }
-
-    /** A table that is still to be loaded has missed nothing, as long as that load begins later. */
-    private void gap(List<TableName> some, Problem cause) throws InterruptedException {
-        List<TableName> loaded = new ArrayList<>();
-        for (TableName table : some.stream().filter(tables::containsKey).toList()) {
-            if (changes.awaitsLoad(table)) {
-                changes.doubt(table);
-            } else {
-                loaded.add(table);
-            }
-        }
-        if (!loaded.isEmpty()) {
-            changes.flush();
-            changes.missed(loaded, cause, Gaps.Consent.Policy);
-        }
-    }
-
-    @Override
-    public void rewritten(TableName table) throws InterruptedException {
-        changes.doubt(table);
+    private void missXa(Transaction transaction, Collection<TableName> some) throws InterruptedException {
+        losses.unreadable(transaction, some, "was made by an XA transaction");
     }
 }

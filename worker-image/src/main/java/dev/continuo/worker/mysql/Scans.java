@@ -9,6 +9,7 @@ import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.capture.Database;
 import dev.continuo.worker.capture.Form;
+import dev.continuo.worker.capture.Moment;
 import dev.continuo.worker.capture.Position;
 import dev.continuo.worker.event.EventWriter.Stamp;
 import dev.continuo.worker.runtime.Attempt;
@@ -36,7 +37,7 @@ record Scans(Connector connector, Session shared, MySqlSource source) {
     Database.Rows open(SourceConfig.Table table, @Nullable String filter, Position handedOver, Attempt attempt)
             throws SQLException, InterruptedException {
         Session session = connector.open(attempt);
-        Log.Offset at = beginAfter(session, handedOver);
+        Snapshot snapshot = beginAfter(session, handedOver);
         // Its lock keeps the columns as the catalog then shows them.
         session.execute("SELECT 1 FROM " + Session.quote(table.name()) + " LIMIT 0");
         Catalog.Entry entry = new Catalog(session)
@@ -51,12 +52,30 @@ record Scans(Connector connector, Session shared, MySqlSource source) {
                 from(table.name(), filter),
                 true,
                 entry.rows(),
-                new Stamp(Stamp.SNAPSHOT, at.number() << 32 | at.bytes(), System.currentTimeMillis()));
-        return filter == null ? rows : new Filtered(table.name(), rows);
+                new Stamp(Stamp.SNAPSHOT, snapshot.end().packed(), System.currentTimeMillis()));
+        return new Opened(
+                table.name(),
+                rows,
+                filter != null,
+                table.rules().appendOnly() ? moment(snapshot, session) : Moment.UNKNOWN);
     }
 
-    /** A filter that fails on a row is the user's to mend, and the server's words can quote that row. */
-    private record Filtered(TableName table, Database.Rows rows) implements Database.Rows {
+    /**
+     * @param executed transactions that it surely sees; on MariaDB, none
+     * @param end it sees none that begins here or later
+     */
+    private record Snapshot(Gtids executed, Log.Offset end) {}
+
+    /** MariaDB names a snapshot's place in its binlog. MySQL leaves open those that committed while it was opened. */
+    private Moment moment(Snapshot snapshot, Session session) throws SQLException {
+        Gtids seen = source.flavor() == Flavor.MySql ? snapshot.executed() : new Log(session).before(snapshot.end());
+        return (transaction, stamp) -> stamp.lsn() >= snapshot.end().packed()
+                ? Moment.Side.After
+                : seen.covers(Gtids.parse(source.flavor(), transaction)) ? Moment.Side.Before : Moment.Side.Unknown;
+    }
+
+    private record Opened(TableName table, Database.Rows rows, boolean filtered, Moment moment)
+            implements Database.Rows {
         @Override
         public Form form() {
             return rows.form();
@@ -77,7 +96,10 @@ record Scans(Connector connector, Session shared, MySqlSource source) {
             try {
                 rows.read(visitor);
             } catch (SQLException e) {
-                throw MySqlProblems.isUnreachable(e) || PASSING.contains(e.getErrorCode()) ? e : failed(table, e);
+                // A filter that fails on a row is the user's to mend, and the server's words can quote that row.
+                throw !filtered || MySqlProblems.isUnreachable(e) || PASSING.contains(e.getErrorCode())
+                        ? e
+                        : failed(table, e);
             }
         }
     }
@@ -87,7 +109,7 @@ record Scans(Connector connector, Session shared, MySqlSource source) {
     }
 
     /** A transaction is in the binlog a little before queries see it, and under semi-synchronous replication for longer. */
-    private Log.Offset beginAfter(Session session, Position handedOver) throws SQLException, InterruptedException {
+    private Snapshot beginAfter(Session session, Position handedOver) throws SQLException, InterruptedException {
         Log log = new Log(session);
         Settings settings = Settings.of(session);
         if (!settings.serverId().equals(Settings.of(shared).serverId())) {
@@ -99,12 +121,13 @@ record Scans(Connector connector, Session shared, MySqlSource source) {
             needed = needed.with(gtid);
         }
         for (long start = System.nanoTime(); System.nanoTime() - start < COMMIT_DEADLINE.toNanos(); ) {
-            boolean executed = source.flavor() == Flavor.MySql && log.end().covers(needed);
+            Gtids executed = log.end();
             session.beginSnapshot();
-            if (executed
-                    || (source.flavor() == Flavor.MariaDb
-                            && snapshotOffset(session).isAtOrAfter(end))) {
-                return end;
+            if (source.flavor() == Flavor.MySql && executed.covers(needed)) {
+                return new Snapshot(executed, log.status(settings).end());
+            }
+            if (source.flavor() == Flavor.MariaDb && snapshotOffset(session).isAtOrAfter(end)) {
+                return new Snapshot(Gtids.parse(Flavor.MariaDb, ""), snapshotOffset(session));
             }
             session.execute("ROLLBACK");
             Thread.sleep(TICK.toMillis());

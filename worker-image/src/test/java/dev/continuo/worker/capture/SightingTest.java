@@ -100,7 +100,7 @@ class SightingTest {
     void aHiddenColumnDoesNotEscapeByARename(String name, String columns, boolean refused) {
         Sighting masked = sighting(MASK, Samples.FORM);
         Lineage.Ruled ruled = masked.admitted(null, true, false).ruled();
-        assertThat(Sighting.renamedAway(masked.entry(), ruled, Samples.form(columns.split(" ", -1)))
+        assertThat(HiddenColumns.replaced(masked.entry(), ruled, Samples.form(columns.split(" ", -1)))
                         .isPresent())
                 .isEqualTo(refused);
     }

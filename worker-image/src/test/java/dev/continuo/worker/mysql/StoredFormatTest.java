@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.continuo.protocol.Json;
 import dev.continuo.protocol.MySqlSource.Flavor;
+import dev.continuo.protocol.TableName;
 import dev.continuo.worker.capture.Position;
 import dev.continuo.worker.event.TableSchema;
 import java.io.IOException;
@@ -20,6 +21,8 @@ class StoredFormatTest {
         }
         Position position = Json.MAPPER.convertValue(stored.get("position"), Position.class);
         assertThat(Place.of(Flavor.MariaDb, position).position()).isEqualTo(position);
+        assertThat(ColumnRenames.at(Place.of(Flavor.MariaDb, position)).all())
+                .containsExactly(new ColumnRenames.Rename(new TableName("shop", "shadow"), "mail", "note"));
         Definitions.Entry entry = Json.MAPPER.convertValue(stored.get("history"), Definitions.Entry.class);
         assertThat(entry.definition().form().columns())
                 .extracting(TableSchema.Column::type)
