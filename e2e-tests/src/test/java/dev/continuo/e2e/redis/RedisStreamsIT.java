@@ -118,8 +118,14 @@ class RedisStreamsIT {
         assertThat(RedisTables.ids(pipeline, "unread")).hasSize(3);
 
         add("deleted", 1);
+        // It is set aside for its group, and now loses entries too.
+        due.get("ungrouped").remove(3);
+        add("ungrouped", 1);
+        redis.call("XTRIM", "ungrouped", "MAXLEN", 1);
         Asks.repair(source, "first");
-        RedisTables.awaitRepaired(source, 5);
+        Gap trimmed = RedisTables.awaitRepaired(source, 6);
+        assertThat(trimmed.reason()).isEqualTo(GapReason.LogPurged);
+        assertThat(trimmed.tables()).containsExactly(new TableName("streams", "ungrouped"));
         STREAMS.forEach(stream -> add(stream, 1));
         awaitAll();
     }
@@ -144,7 +150,7 @@ class RedisStreamsIT {
 
         assertThat(source.awaitProblem("HistoryDiverged").message()).contains(stream);
         Asks.repair(source, "second");
-        assertThat(RedisTables.awaitRepaired(source, 6).tables()).containsExactly(new TableName("streams", stream));
+        assertThat(RedisTables.awaitRepaired(source, 7).tables()).containsExactly(new TableName("streams", stream));
         due.get(stream).addAll(sent.size(), shared);
         awaitAll();
     }

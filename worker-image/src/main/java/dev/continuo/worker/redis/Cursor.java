@@ -29,7 +29,10 @@ record Cursor(EntryId id, long passed, String digest, EntryId deleted, String ru
                 "lacks entries that were sent, as after a failover to a replica that lagged, or a restore."),
         REMOVED(
                 GapReason.LogPurged,
-                "was trimmed, or had entries deleted, before those had reached Kafka. They are lost.");
+                "was trimmed, or had entries deleted, before those had reached Kafka. They are lost."),
+        UNACCOUNTED(
+                GapReason.LogPurged,
+                "was also trimmed, and what is left does not show that those entries had reached Kafka. Any that had not are lost.");
 
         private final GapReason reason;
         private final String words;
@@ -80,10 +83,24 @@ record Cursor(EntryId id, long passed, String digest, EntryId deleted, String ru
         if (hasDiverged(look)) {
             return Optional.of(Loss.DIVERGED);
         }
-        // The second sees a deletion at once that the count would show only at the stream's end.
-        boolean removed = surplus(look) < 0
-                || (!look.deleted().equals(deleted) && look.deleted().isAfter(id));
-        return removed ? Optional.of(Loss.REMOVED) : Optional.empty();
+        return removal(look);
+    }
+
+    /** The entries that are gone unread, whatever else has happened to the stream. */
+    Optional<Loss> removal(Look look) {
+        if (hasDiverged(look)) {
+            // The count of what was sent means nothing in another history.
+            boolean reached = look.isAllAfter(id) && look.lastId().isAfter(id);
+            return (reached && look.added() > look.length()) || hasDeletion(look)
+                    ? Optional.of(Loss.UNACCOUNTED)
+                    : Optional.empty();
+        }
+        return surplus(look) < 0 || hasDeletion(look) ? Optional.of(Loss.REMOVED) : Optional.empty();
+    }
+
+    /** It sees at once what the count would show only at the stream's end. */
+    private boolean hasDeletion(Look look) {
+        return !look.deleted().equals(deleted) && look.deleted().isAfter(id);
     }
 
     /** Whether what was sent is known to be this stream's past, so that it need not be sent from its start again. */

@@ -45,8 +45,12 @@ final class StreamReader implements Reader {
         }
         Optional<Cursor.Loss> loss = cursor.loss(look);
         if (loss.isPresent()) {
-            // This returns only where the gap may be repaired.
+            // These return only where the gap may be repaired.
             changes.missed(List.of(table), loss.get().of(table), Gaps.Consent.Policy);
+            Optional<Cursor.Loss> removal = cursor.removal(look);
+            if (removal.isPresent()) {
+                changes.lostForGood(table, removal.get().of(table));
+            }
             goal = null;
             return cursor.survives(look) ? start(cursor.id(), cursor.era()) : start(EntryId.ZERO, cursor.era() + 1);
         }

@@ -59,6 +59,23 @@ class CursorTest {
         assertThat(CURSOR.survives(look("a", false, 6, 9, 0, "9", false))).isFalse();
     }
 
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            only what was sent is trimmed       | 7 | 7  | 0 | 6 7     |
+            one that is due is trimmed          | 7 | 7  | 0 | 7       | REMOVED
+            one that is due is deleted          | 7 | 7  | 6 | 5 7     | REMOVED
+            it is made again, and whole         | 2 | 9  | 0 | 8 9     |
+            it is made again, and trimmed       | 3 | 10 | 0 | 9 10    | UNACCOUNTED
+            it is restored, with its old trim   | 4 | 4  | 0 | ''      |
+            it is restored, and written to      | 5 | 9  | 0 | 4 9     |
+            and one of those is deleted         | 4 | 9  | 8 | 2 9     | UNACCOUNTED
+            """)
+    void aLostGroupHidesNoLostEntries(
+            String name, long added, long last, long deleted, String present, Cursor.Loss removal) {
+        assertThat(CURSOR.removal(look("b", false, added, last, deleted, present, false)))
+                .isEqualTo(Optional.ofNullable(removal));
+    }
+
     @Test
     void aHoleFromBeforeTheStartIsNoLoss() {
         Look look = look("a", true, 4, 4, 3, "2 4", true);
