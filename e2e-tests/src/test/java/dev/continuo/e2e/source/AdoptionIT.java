@@ -43,7 +43,10 @@ class AdoptionIT {
                         jars.resolve("connect") + "/*",
                         Tools.QUICK_JVM,
                         "plugin.path=" + jars.resolve("plugins"),
-                        "offset.flush.interval.ms=1000")) {
+                        "offset.flush.interval.ms=1000",
+                        // A task that is cut off stores no last offsets, and more would repeat.
+                        "task.shutdown.graceful.timeout.ms=60000",
+                        "offset.flush.timeout.ms=60000")) {
             Database database = pipeline.source();
             Writer.createTable(database, "items", ROWS);
             Writer.createTable(pipeline.destination(), "items", 0);
@@ -66,6 +69,7 @@ class AdoptionIT {
                 assertThat(slotReader(connector)).isEqualTo(reader);
 
                 connect.stop(SOURCE);
+                connector.awaitIdleSlot();
                 offsets = connect.offsets(SOURCE);
                 writer.awaitCommits(30);
                 assertThat(connector.refusal(afterSnapshot, "SlotAhead")).contains("export them again");
@@ -152,6 +156,7 @@ class AdoptionIT {
         Map<Long, Long> versions = new HashMap<>();
         List<Writer.Change> streamed = new ArrayList<>();
         int snapshotRows = 0;
+        Set<Long> repeated = new HashSet<>();
         for (ConsumerRecord<String, String> record : records) {
             if (record.value() == null) {
                 continue;
@@ -163,9 +168,7 @@ class AdoptionIT {
                 snapshotRows++;
                 versions.put(id, 0L);
             } else if (!seen.add(event.at("/source/lsn").asLong())) {
-                assertThat(event.at("/source/txId").asLong())
-                        .as("the transaction of a repeat")
-                        .isEqualTo(lastXid);
+                repeated.add(event.at("/source/txId").asLong());
             } else {
                 if (!op.equals("d")) {
                     versions.put(id, event.at("/after/version").asLong());
@@ -176,6 +179,7 @@ class AdoptionIT {
         assertThat(snapshotRows)
                 .as("the rows of the connector's snapshot, and no second one")
                 .isEqualTo(ROWS);
+        assertThat(repeated).as("the transactions that came twice").containsExactly(lastXid);
         assertThat(writer.uncertain()).isEmpty();
         assertThat(streamed.stream().collect(groupingBy(Writer.Change::id)))
                 .isEqualTo(writer.acknowledged().stream().collect(groupingBy(Writer.Change::id)));
