@@ -1880,6 +1880,9 @@ spec:
               deletionStartedAt:
                 description: "When the clean-up of a deletion began."
                 type: "string"
+              eventsSent:
+                description: "Events sent since the worker started."
+                type: "integer"
               formerTopics:
                 description: "The topics of the last 1,000 tables that are no longer\
                   \ captured. deletionPolicy.topics covers them too."

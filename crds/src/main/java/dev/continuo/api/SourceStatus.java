@@ -72,6 +72,9 @@ public record SourceStatus(
         @JsonPropertyDescription("The log that the database keeps.") @Nullable
         Long retainedLogBytes,
 
+        @JsonPropertyDescription("Events sent since the worker started.") @Nullable
+        Long eventsSent,
+
         @JsonPropertyDescription("The progress of a running snapshot.") @Nullable
         Snapshot snapshot,
 

@@ -19,6 +19,7 @@ import dev.continuo.operator.oneoff.Sightings;
 import dev.continuo.operator.oneoff.SnapshotReconciler;
 import dev.continuo.operator.oneoff.UpgradeReconciler;
 import dev.continuo.operator.oneoff.VerificationReconciler;
+import dev.continuo.operator.page.StatusPage;
 import dev.continuo.operator.sink.SinkReconciler;
 import dev.continuo.operator.source.SourceReconciler;
 import dev.continuo.operator.status.Events;
@@ -109,6 +110,8 @@ public final class Main {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> leadership.stop(operator), "shutdown"));
         operator.start();
         ProbeServer.start(settings.port(), operator.getRuntimeInfo()::allEventSourcesAreHealthy, metrics::scrape);
+        // After the probes' server, which sets the deadlines of every HTTP server in the JVM.
+        StatusPage.start(client, settings.namespaces());
         LoggerFactory.getLogger(Main.class)
                 .info("Started, for the Kafka at {}", settings.kafka().bootstrapServers());
     }

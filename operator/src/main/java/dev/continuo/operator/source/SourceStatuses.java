@@ -93,6 +93,7 @@ final class SourceStatuses {
                 figures.lagBytes(),
                 Figures.size(figures.retainedLogBytes()),
                 figures.retainedLogBytes(),
+                figures.equals(NO_FIGURES) ? null : figures.eventsSent(),
                 snapshot == null
                         ? null
                         : new SourceStatus.Snapshot(snapshot.rowsDone(), snapshot.rowsTotal(), snapshot.secondsLeft()),

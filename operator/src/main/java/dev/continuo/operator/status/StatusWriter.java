@@ -26,6 +26,7 @@ public final class StatusWriter {
             "lagRecords",
             "retainedLog",
             "retainedLogBytes",
+            "eventsSent",
             "rowsWritten",
             "snapshot");
 
