@@ -3,6 +3,7 @@ package dev.continuo.e2e.kafka;
 import dev.continuo.e2e.process.ChildProcess;
 import dev.continuo.e2e.process.Command;
 import dev.continuo.e2e.process.Network;
+import dev.continuo.e2e.process.Relay;
 import dev.continuo.e2e.process.Scratch;
 import dev.continuo.e2e.process.Tools;
 import dev.continuo.e2e.process.Unchecked;
@@ -105,6 +106,14 @@ public final class KafkaBroker implements AutoCloseable {
     public static KafkaBroker start(List<String> jvmFlags, String... settings) {
         KafkaBroker broker = new KafkaBroker(jvmFlags);
         broker.format(settings);
+        return broker.start();
+    }
+
+    /** A broker that sends the clients of {@link #connection} through the relay. */
+    public static KafkaBroker startBehind(Relay relay) {
+        KafkaBroker broker = new KafkaBroker(Tools.QUICK_JVM);
+        relay.leadTo(broker.address);
+        broker.format("advertised.listeners=CLIENT://" + relay.address() + ",INTERNAL://" + broker.plainAddress);
         return broker.start();
     }
 

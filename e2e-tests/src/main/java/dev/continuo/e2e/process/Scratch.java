@@ -34,8 +34,11 @@ public final class Scratch {
     }
 
     public static Path log(String name) {
-        return Unchecked.get(() -> Files.createDirectories(LOGS))
-                .resolve(name + "-" + COUNT.incrementAndGet() + ".log");
+        return logs().resolve(name + "-" + COUNT.incrementAndGet() + ".log");
+    }
+
+    public static Path logs() {
+        return Unchecked.get(() -> Files.createDirectories(LOGS));
     }
 
     public static Credentials credentials(String username, String password) {

@@ -28,7 +28,7 @@ final class ClassArchive {
     private final Path own;
     private @Nullable FileChannel claim;
 
-    ClassArchive(WorkerConfig config, Path folder, String classpath) {
+    ClassArchive(WorkerConfig config, Path folder, String classpath, boolean mayRecord) {
         String kind = config.source() == null
                 ? "sink"
                 : config.source().database() instanceof SourceConfig.Postgres postgres
@@ -42,7 +42,7 @@ final class ClassArchive {
                 .resolve(kind + "-" + build + ".aot");
         own = folder.resolve("classes.aot");
         // A run of chosen tests starts too few workers to repay the recording.
-        if (!Files.exists(shared) && System.getProperty("it.test") == null) {
+        if (mayRecord && !Files.exists(shared) && System.getProperty("it.test") == null) {
             claim = Unchecked.get(() -> claim(shared.resolveSibling(kind + ".lock")));
         }
     }

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,14 +58,15 @@ public final class WorkerProcess implements AutoCloseable {
     private boolean frozen;
     private @Nullable String finalLog;
 
-    private WorkerProcess(WorkerConfig config, List<String> jvmFlags) {
+    private WorkerProcess(WorkerConfig config, List<String> jvmFlags, boolean disposable, List<Path> overlay) {
         this.config = config;
         this.jvmFlags = jvmFlags;
         Path folder = Scratch.folder("worker");
         file = Scratch.write(folder.resolve("config.json"), new String(Json.write(config), UTF_8));
-        String classpath = Tools.classpath("worker-image") + ":" + Tools.jar("e2e-tests");
-        archive = new ClassArchive(config, folder, classpath);
-        hosted = jvmFlags.equals(Tools.QUICK_JVM) && !archive.isWanted();
+        String classpath = overlay.stream().map(classes -> classes + ":").collect(Collectors.joining())
+                + Tools.classpath("worker-image") + ":" + Tools.jar("e2e-tests");
+        archive = new ClassArchive(config, folder, classpath, !disposable);
+        hosted = !disposable && jvmFlags.equals(Tools.QUICK_JVM) && !archive.isWanted();
         ChildProcess idle = hosted ? IDLE.poll() : null;
         // The heap that the image gets under the default memory limit. A later -Xmx wins.
         List<String> command = new ArrayList<>(List.of(
@@ -95,7 +97,16 @@ public final class WorkerProcess implements AutoCloseable {
 
     /** Starts the worker with only these flags. */
     public static WorkerProcess start(WorkerConfig config, List<String> jvmFlags) {
-        return new WorkerProcess(config, jvmFlags);
+        return new WorkerProcess(config, jvmFlags, false, List.of());
+    }
+
+    /**
+     * Starts a worker that is meant to be killed, so it gets a new JVM and records no class archive.
+     *
+     * @param overlay folders of classes that stand in for the product's
+     */
+    public static WorkerProcess startDisposable(WorkerConfig config, List<Path> overlay) {
+        return new WorkerProcess(config, Tools.QUICK_JVM, true, overlay);
     }
 
     /** Another worker like this one, on a status port of its own. */
@@ -209,6 +220,11 @@ public final class WorkerProcess implements AutoCloseable {
 
     public long pid() {
         return process.pid();
+    }
+
+    /** Holds its config and its temporary files. */
+    public Path folder() {
+        return Objects.requireNonNull(file.getParent());
     }
 
     public WorkerConfig config() {

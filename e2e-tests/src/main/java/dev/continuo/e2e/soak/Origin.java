@@ -1,0 +1,28 @@
+package dev.continuo.e2e.soak;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+
+/** The source's database, through whatever replaces its server. Workers reach it by a relay, and writers directly. */
+interface Origin extends AutoCloseable {
+    /** To the present primary, with every right. */
+    Connection connect() throws SQLException;
+
+    /** The same, as the role that is to own the tables. */
+    default Connection connectAsOwner() throws SQLException {
+        return connect();
+    }
+
+    /** Gives the end of the log, as status writes a position. */
+    String positionQuery();
+
+    /** The type of a column of large text. */
+    String largeText();
+
+    /** Runs one of the faults whose target is the database, to its end. Answers what showed that it took effect. */
+    String suffer(Fault fault, Duration hold, Operator operator) throws Exception;
+
+    @Override
+    void close();
+}
