@@ -4,8 +4,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The fields of a reply to INFO. */
-record Info(Map<String, String> fields) {
-    static Info parse(String text) {
+public record Info(Map<String, String> fields) {
+    public static Info parse(String text) {
         return new Info(text.lines()
                 .map(line -> line.split(":", 2))
                 .filter(parts -> parts.length == 2)
@@ -13,11 +13,11 @@ record Info(Map<String, String> fields) {
     }
 
     /** Empty where the server does not tell. */
-    String get(String field) {
+    public String get(String field) {
         return fields.getOrDefault(field, "");
     }
 
-    long number(String field) {
+    public long number(String field) {
         return Long.parseLong(fields.getOrDefault(field, "0"));
     }
 
@@ -31,7 +31,7 @@ record Info(Map<String, String> fields) {
         return fields.keySet().stream().anyMatch(field -> field.startsWith("cmdstat_"));
     }
 
-    boolean isPrimary() {
+    public boolean isPrimary() {
         return get("role").equals("master");
     }
 

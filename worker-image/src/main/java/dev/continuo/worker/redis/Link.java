@@ -12,7 +12,9 @@ import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Connection;
+import redis.clients.jedis.args.Rawable;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
 
@@ -20,7 +22,7 @@ import redis.clients.jedis.exceptions.JedisDataException;
  * One connection, which threads may share. It uses raw replies, since Jedis's typed ones turn scores into doubles and an
  * entry's fields into a map. A command's parts are byte arrays, or else their text.
  */
-final class Link implements AutoCloseable {
+public final class Link implements AutoCloseable {
     private final Socket tcp;
     private final Connection connection;
 
@@ -37,7 +39,7 @@ final class Link implements AutoCloseable {
     }
 
     /** Connects and logs in. */
-    static Link open(Host host, Endpoint endpoint, Attempt attempt) {
+    public static Link open(Host host, Endpoint endpoint, Attempt attempt) {
         Socket tcp = new Socket();
         attempt.onClose(tcp);
         Link link = new Link(tcp, Sockets.connect(tcp, host, endpoint.tls()));
@@ -55,18 +57,18 @@ final class Link implements AutoCloseable {
     }
 
     /** An error is thrown. */
-    Reply call(Object... command) {
+    public Reply call(Object... command) {
         return ask(List.of(command)).checked();
     }
 
     /** An error is the answer. */
-    Reply ask(List<?> command) {
+    public Reply ask(List<?> command) {
         return pipeline(List.of(command)).get(0);
     }
 
-    synchronized List<Reply> pipeline(List<? extends List<?>> commands) {
+    public synchronized List<Reply> pipeline(List<? extends List<?>> commands) {
         commands.forEach(this::send);
-        return connection.getMany(commands.size()).stream().map(Reply::new).toList();
+        return receive(commands.size());
     }
 
     /** No other client's command comes between these. */
@@ -81,10 +83,31 @@ final class Link implements AutoCloseable {
     }
 
     /** For a subscriber, whose replies come among its messages. */
-    synchronized void send(List<?> command) {
+    public synchronized void send(List<?> command) {
         byte[] name = bytes(command.get(0));
         connection.sendCommand(
                 () -> name, command.stream().skip(1).map(Link::bytes).toArray(byte[][]::new));
+    }
+
+    /** For bulk writes: no part is copied. */
+    public synchronized void send(byte[][] command) {
+        CommandArguments arguments = new CommandArguments(() -> command[0]);
+        for (int i = 1; i < command.length; i++) {
+            byte[] part = command[i];
+            Rawable uncopied = () -> part;
+            arguments.add(uncopied);
+        }
+        connection.sendCommand(arguments);
+    }
+
+    /** Lets the server begin on what was sent. */
+    public synchronized void flush() {
+        connection.getMany(0);
+    }
+
+    /** An error is an answer. */
+    public synchronized List<Reply> receive(int count) {
+        return connection.getMany(count).stream().map(Reply::new).toList();
     }
 
     synchronized Reply receive() {

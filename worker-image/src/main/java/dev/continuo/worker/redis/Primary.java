@@ -15,11 +15,11 @@ import java.util.stream.Collectors;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** The server that takes the writes, as it was when it was found. */
-record Primary(Host host, Info info) {
-    private static final int DEFAULT_PORT = 6379;
+public record Primary(Host host, Info info) {
+    public static final int DEFAULT_PORT = 6379;
     private static final int OLDEST_MAJOR = 7;
 
-    static Primary find(Endpoint endpoint, Attempt attempt) throws IOException {
+    public static Primary find(Endpoint endpoint, Attempt attempt) throws IOException {
         List<Primary> found = new ArrayList<>();
         List<Problem> failures = new ArrayList<>();
         for (String text : endpoint.hosts()) {
@@ -51,12 +51,12 @@ record Primary(Host host, Info info) {
                     Problem.blocked(
                             "TopologyUnsupported",
                             host
-                                    + " is a Sentinel or a node of a Redis Cluster. A source reads one primary: list it and its replicas."));
+                                    + " is a Sentinel or a node of a Redis Cluster. List one primary and its replicas."));
         }
         if (Integer.parseInt("0" + info.version().replaceFirst("\\D.*", "")) < OLDEST_MAJOR) {
             return Optional.of(Problem.blocked(
                     "VersionTooOld",
-                    host + " runs Redis " + info.version() + ". A source needs " + OLDEST_MAJOR + " or later."));
+                    host + " runs Redis " + info.version() + ". Continuo needs " + OLDEST_MAJOR + " or later."));
         }
         return info.isPrimary()
                 ? Optional.empty()
@@ -84,13 +84,17 @@ record Primary(Host host, Info info) {
 
     /** A further connection to this very process, in the source's database. */
     Link open(RedisSource source, Attempt attempt) {
-        Link link = Link.open(host, source.endpoint(), attempt);
+        return open(source.endpoint(), source.database(), attempt);
+    }
+
+    public Link open(Endpoint endpoint, int database, Attempt attempt) {
+        Link link = Link.open(host, endpoint, attempt);
         confirm(link);
-        if (source.database() != 0) {
-            Reply selected = link.ask(List.of("SELECT", source.database()));
+        if (database != 0) {
+            Reply selected = link.ask(List.of("SELECT", database));
             if (selected.failedWith("ERR")) {
                 throw new ProblemException(Problem.blocked(
-                        "DatabaseMissing", host + " has no database " + source.database() + ". Check its number."));
+                        "DatabaseMissing", host + " has no database " + database + ". Check its number."));
             }
             selected.checked();
         }

@@ -6,11 +6,11 @@ import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** Redis's failures, in the user's words. */
-final class RedisProblems {
+public final class RedisProblems {
     private RedisProblems() {}
 
     /** @param server what to call the server in the message */
-    static Problem explain(JedisException failure, String server) {
+    public static Problem explain(JedisException failure, String server) {
         Problem tls = TlsProblems.explain(failure, server);
         if (tls != null) {
             return tls;

@@ -8,13 +8,13 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.exceptions.JedisDataException;
 
 /** One RESP2 reply. Reading an error as anything else throws it. */
-record Reply(@Nullable Object value) {
+public record Reply(@Nullable Object value) {
     /** @param code the first word of an error, such as WRONGTYPE */
-    boolean failedWith(String code) {
+    public boolean failedWith(String code) {
         return value instanceof JedisDataException error && code(error).equals(code);
     }
 
-    static String code(JedisDataException error) {
+    public static String code(JedisDataException error) {
         return String.valueOf(error.getMessage()).split(" ", 2)[0];
     }
 
@@ -22,37 +22,37 @@ record Reply(@Nullable Object value) {
         return value instanceof JedisDataException;
     }
 
-    Reply checked() {
+    public Reply checked() {
         if (value instanceof JedisDataException error) {
             throw error;
         }
         return this;
     }
 
-    boolean isNil() {
+    public boolean isNil() {
         return checked().value == null;
     }
 
-    byte[] bytes() {
+    public byte[] bytes() {
         return (byte[]) requireNonNull(checked().value);
     }
 
-    String text() {
+    public String text() {
         return new String(bytes(), UTF_8);
     }
 
-    long number() {
+    public long number() {
         return (Long) requireNonNull(checked().value);
     }
 
     /** Empty for nil. */
-    List<Reply> items() {
+    public List<Reply> items() {
         return checked().value instanceof List<?> items
                 ? items.stream().map(Reply::new).toList()
                 : List.of();
     }
 
-    List<byte[]> strings() {
+    public List<byte[]> strings() {
         return items().stream().map(Reply::bytes).toList();
     }
 
