@@ -322,6 +322,18 @@ spec:
               redis:
                 description: "A Redis destination."
                 properties:
+                  allowEviction:
+                    default: false
+                    description: "Writes to a Redis whose maxmemory-policy can evict\
+                      \ the sink's keys."
+                    type: "boolean"
+                  batchSize:
+                    default: 1000
+                    description: "The most records in one atomic write, during which\
+                      \ Redis serves nobody else."
+                    maximum: 25000.0
+                    minimum: 1.0
+                    type: "integer"
                   credentialsKeys:
                     default: {}
                     description: "The keys to read in credentialsSecret."
@@ -340,18 +352,21 @@ spec:
                         type: "string"
                     type: "object"
                   credentialsSecret:
-                    description: "A Secret of this namespace."
+                    description: "A Secret of this namespace, for an ACL user. With\
+                      \ requirepass, the user's name is `default`. Leave it out where\
+                      \ the server asks for no login."
                     maxLength: 253
                     pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
                     type: "string"
                   database:
                     default: 0
                     description: "The database's number."
+                    maximum: 2.147483647E9
+                    minimum: 0.0
                     type: "integer"
-                    minimum: 0
-                    maximum: 2147483647
                   hosts:
-                    description: "Each is host or host:port."
+                    description: "Each is host or host:port: a primary and its replicas,\
+                      \ or some nodes of a Redis Cluster."
                     items:
                       maxLength: 260
                       pattern: "^([A-Za-z0-9_.-]+|\\[[0-9a-fA-F:.]+\\])(:[0-9]{1,5})?$"
@@ -359,6 +374,89 @@ spec:
                     maxItems: 16
                     minItems: 1
                     type: "array"
+                  key:
+                    description: "A template of `${schema}`, `${table}`, `${key}`\
+                      \ and columns such as `${id}`. The default is `${schema}.${table}`,\
+                      \ and for String and Hash `${schema}.${table}:${key}`."
+                    maxLength: 256
+                    minLength: 1
+                    type: "string"
+                  member:
+                    description: "For SortedSet, the member's template. The default\
+                      \ is `${key}`."
+                    maxLength: 256
+                    minLength: 1
+                    type: "string"
+                  multiExec:
+                    description: "true writes with MULTI and EXEC, and false with\
+                      \ a Lua script. The default is true, except in a Redis Cluster,\
+                      \ which takes only the script."
+                    type: "boolean"
+                  overrides:
+                    description: "Tables that are written in another way. One of another\
+                      \ type takes only ttl from the fields above."
+                    items:
+                      properties:
+                        key:
+                          description: "As redis.key."
+                          maxLength: 256
+                          minLength: 1
+                          type: "string"
+                        member:
+                          description: "As redis.member."
+                          maxLength: 256
+                          minLength: 1
+                          type: "string"
+                        push:
+                          description: "As redis.push."
+                          enum:
+                          - "Left"
+                          - "Right"
+                          type: "string"
+                        score:
+                          description: "As redis.score."
+                          maxLength: 256
+                          minLength: 1
+                          type: "string"
+                        table:
+                          description: "A table that the sink applies, by its name\
+                            \ in the source."
+                          maxLength: 260
+                          pattern: "^(([^.\"*\\s]+|\"([^\"]|\"\")+\")\\.)?([^.\"*\\\
+                            s]+|\"([^\"]|\"\")+\")$"
+                          type: "string"
+                        ttl:
+                          description: "As redis.ttl."
+                          pattern: "^[1-9][0-9]{0,4}[smhd]$"
+                          type: "string"
+                        type:
+                          description: "As redis.type."
+                          enum:
+                          - "Hash"
+                          - "List"
+                          - "SortedSet"
+                          - "Stream"
+                          - "String"
+                          type: "string"
+                      required:
+                      - "table"
+                      type: "object"
+                    maxItems: 1000
+                    minItems: 1
+                    type: "array"
+                  push:
+                    description: "For List, the end that gets new entries. The default\
+                      \ is Right."
+                    enum:
+                    - "Left"
+                    - "Right"
+                    type: "string"
+                  score:
+                    description: "For SortedSet, the column that gives the score:\
+                      \ a number, a date or a timestamp."
+                    maxLength: 256
+                    minLength: 1
+                    type: "string"
                   tls:
                     default: {}
                     description: "TLS to the destination."
@@ -391,6 +489,22 @@ spec:
                     - message: "mode verify-ca needs a caSecret: any public certificate\
                         \ would pass otherwise"
                       rule: "!has(self.mode) || self.mode != 'verify-ca' || has(self.caSecret)"
+                  ttl:
+                    description: "How long a key lives after its last write, in s,\
+                      \ m, h or d. The default is for ever."
+                    pattern: "^[1-9][0-9]{0,4}[smhd]$"
+                    type: "string"
+                  type:
+                    default: "Hash"
+                    description: "String, Hash and SortedSet hold each row as it is\
+                      \ now. List and Stream get an entry for each change."
+                    enum:
+                    - "Hash"
+                    - "List"
+                    - "SortedSet"
+                    - "Stream"
+                    - "String"
+                    type: "string"
                 required:
                 - "hosts"
                 type: "object"

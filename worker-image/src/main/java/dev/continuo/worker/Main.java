@@ -6,6 +6,7 @@ import dev.continuo.protocol.MongoSource;
 import dev.continuo.protocol.MySqlSource;
 import dev.continuo.protocol.PostgresSink;
 import dev.continuo.protocol.PreviewSource;
+import dev.continuo.protocol.RedisSink;
 import dev.continuo.protocol.RedisSource;
 import dev.continuo.protocol.SinkConfig;
 import dev.continuo.protocol.SourceConfig;
@@ -21,6 +22,7 @@ import dev.continuo.worker.postgres.source.PostgresSource;
 import dev.continuo.worker.preview.Dialect;
 import dev.continuo.worker.preview.PreviewJob;
 import dev.continuo.worker.redis.RedisDatabase;
+import dev.continuo.worker.redis.sink.RedisDriver;
 import dev.continuo.worker.runtime.ConfigFile;
 import dev.continuo.worker.runtime.Health;
 import dev.continuo.worker.runtime.Job;
@@ -74,6 +76,9 @@ public final class Main {
     private static Destination.Driver driver(WorkerConfig config, SinkConfig sink) {
         if (sink.destination() instanceof PostgresSink) {
             return new PostgresDriver(config.id(), sink);
+        }
+        if (sink.destination() instanceof RedisSink) {
+            return new RedisDriver(config.id(), sink);
         }
 
         throw new IllegalArgumentException("This worker has no driver for the config's destination.");

@@ -1,5 +1,6 @@
 package dev.continuo.e2e.redis;
 
+import redis.clients.jedis.exceptions.JedisDataException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,11 +20,12 @@ import redis.clients.jedis.Connection;
 import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.util.SafeEncoder;
 
-/** A real Redis with keyspace notifications on, which keeps nothing on disk. */
+/** A real Redis with keyspace notifications on, which by default keeps nothing on disk. */
 public final class RedisServer implements AutoCloseable {
     private final int port = Network.freePort();
-    private final ChildProcess process;
-    private final Connection connection;
+    private final Path file;
+    private ChildProcess process;
+    private Connection connection;
 
     private RedisServer(List<String> settings) {
         Path folder = Scratch.folder("redis");
@@ -36,7 +38,12 @@ public final class RedisServer implements AutoCloseable {
                 "repl-diskless-sync-delay 0",
                 "notify-keyspace-events KA"));
         lines.addAll(settings);
-        Path file = Scratch.write(folder.resolve("redis.conf"), String.join("\n", lines));
+        file = Scratch.write(folder.resolve("redis.conf"), String.join("\n", lines));
+        restart();
+    }
+
+    /** After {@link #kill}, on the same port and folder. It is empty unless its settings keep data on disk. */
+    public synchronized void restart() {
         String tool = "redis-" + System.getProperty("e2e.redis", "8");
         process = ChildProcess.start(
                 List.of(Tools.folder(tool).resolve("bin/redis-server").toString(), file.toString()),
@@ -76,6 +83,10 @@ public final class RedisServer implements AutoCloseable {
                 new PostgresConnection.Tls("disable", null, null));
     }
 
+    public int port() {
+        return port;
+    }
+
     public String address() {
         return Network.HOST + ":" + port;
     }
@@ -106,13 +117,16 @@ public final class RedisServer implements AutoCloseable {
     }
 
     public void kill() {
+        connection.close();
         process.end("KILL");
     }
 
     private boolean listens() {
         try (Connection trial = new Connection(Network.HOST, port)) {
-            trial.connect();
+            trial.ping();
             return true;
+        } catch (JedisDataException refusal) {
+            return !String.valueOf(refusal.getMessage()).startsWith("LOADING");
         } catch (JedisException notYet) {
             return false;
         }
@@ -120,7 +134,6 @@ public final class RedisServer implements AutoCloseable {
 
     @Override
     public void close() {
-        connection.close();
         kill();
     }
 }

@@ -28,7 +28,7 @@ public interface DestinationKind {
             return new ToMySql(spec.mysql());
         }
         if (spec.redis() != null) {
-            return new ToRedis(spec.redis());
+            return new ToRedis(spec.redis(), spec);
         }
         if (spec.amqp() != null) {
             return new ToAmqp(spec.amqp(), sink);

@@ -47,11 +47,9 @@ public record Primary(Host host, Info info) {
 
     Optional<Problem> refusal() {
         if (info.get("cluster_enabled").equals("1") || info.get("redis_mode").equals("sentinel")) {
-            return Optional.of(
-                    Problem.blocked(
-                            "TopologyUnsupported",
-                            host
-                                    + " is a Sentinel or a node of a Redis Cluster. List one primary and its replicas."));
+            return Optional.of(Problem.blocked(
+                    "TopologyUnsupported",
+                    host + " is a Sentinel or a node of a Redis Cluster. List one primary and its replicas."));
         }
         if (Integer.parseInt("0" + info.version().replaceFirst("\\D.*", "")) < OLDEST_MAJOR) {
             return Optional.of(Problem.blocked(

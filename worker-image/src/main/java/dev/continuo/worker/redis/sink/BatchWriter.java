@@ -1,0 +1,140 @@
+package dev.continuo.worker.redis.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.continuo.worker.event.RejectedException;
+import dev.continuo.worker.redis.Reply;
+import dev.continuo.worker.runtime.ProblemException;
+import dev.continuo.worker.sink.Batch;
+import dev.continuo.worker.sink.Change;
+import dev.continuo.worker.sink.Position;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a batch in rounds of bounded size, each with the offsets that it leads to. The next round is encoded while Redis
+ * works on the last. A batch that is rejected comes again in halves, and what was written of it is then skipped.
+ */
+final class BatchWriter {
+    private static final byte[] TYPE = "TYPE".getBytes(UTF_8);
+
+    private final Servers servers;
+    private final Claims claims;
+    private final Rounds rounds;
+    private final int roundSize;
+
+    BatchWriter(Servers servers, Claims claims, Rounds rounds, int roundSize) {
+        this.servers = servers;
+        this.claims = claims;
+        this.rounds = rounds;
+        this.roundSize = roundSize;
+    }
+
+    void write(Batch batch, Function<Batch.Table, Encoder> encoders) throws InterruptedException {
+        try {
+            Draft draft = new Draft();
+            for (Batch.Table table : batch.tables()) {
+                draft = add(draft, batch, table, encoders.apply(table));
+            }
+            Draft last = draft;
+            batch.advances().forEach((partition, advance) -> last.reached.put(partition, advance.to()));
+            begin(last);
+        } catch (RejectedException | ProblemException e) {
+            rounds.finish();
+            throw e;
+        }
+        rounds.finish();
+    }
+
+    /** Answers the draft that is not full yet. */
+    private Draft add(Draft first, Batch batch, Batch.Table table, Encoder encoder) throws InterruptedException {
+        Draft draft = first;
+        List<Change> changes = table.changes();
+        int at = 0;
+        while (at < changes.size()) {
+            TopicPartition partition = changes.get(at).partition();
+            Position from = requireNonNull(batch.advances().get(partition)).from();
+            long events = from.events();
+            while (at < changes.size() && changes.get(at).partition().equals(partition)) {
+                if (draft.records == roundSize) {
+                    begin(draft);
+                    draft = new Draft();
+                }
+                Change change = changes.get(at++);
+                events += change.value() == null ? 0 : 1;
+                draft.add(change, encoder.encode(change));
+                draft.reached.put(partition, new Position(from.topicId(), change.offset() + 1, events));
+            }
+            draft.latest.clear();
+        }
+        return draft;
+    }
+
+    private void begin(Draft draft) throws InterruptedException {
+        List<Op> ops = draft.ops.stream().filter(Objects::nonNull).toList();
+        Map<TopicPartition, Standing> next = new HashMap<>();
+        rounds.finish();
+        requireTypes(ops);
+        draft.reached.forEach((partition, to) ->
+                next.put(partition, claims.standing(partition).advance(to)));
+        claims.begin(ops, next);
+    }
+
+    /** Asked beforehand, since EXEC would go on past a key of another type and move the offset over its change. */
+    void requireTypes(List<Op> ops) {
+        List<Op> asked = new ArrayList<>();
+        List<byte[][]> questions = new ArrayList<>();
+        Op before = null;
+        for (Op op : ops) {
+            if (op.needs() != null && (before == null || !Arrays.equals(op.key(), before.key()))) {
+                asked.add(op);
+                questions.add(new byte[][] {TYPE, op.key()});
+                before = op;
+            }
+        }
+        List<Reply> types = servers.ask(questions);
+        for (int i = 0; i < types.size(); i++) {
+            String type = types.get(i).text();
+            if (!type.equals("none") && !type.equals(asked.get(i).needs())) {
+                throw new RejectedException(
+                        null,
+                        "its Redis key holds a " + type + " and not a "
+                                + asked.get(i).needs());
+            }
+        }
+    }
+
+    /** One round's ops. Changes are folded only within it, so that its offsets are true of the data. */
+    private final class Draft {
+        final List<@Nullable Op> ops = new ArrayList<>();
+        final Map<TopicPartition, Position> reached = new HashMap<>();
+
+        /** The place of each row's last op, in the partition that is being added. */
+        final Map<ByteBuffer, Integer> latest = new HashMap<>();
+
+        int records;
+
+        void add(Change change, @Nullable Op op) {
+            records++;
+            if (op == null || !claims.lacks(change, op)) {
+                return;
+            }
+            if (op.effect() != Op.Effect.Adds) {
+                Integer earlier = latest.put(change.key(), ops.size());
+                if (earlier != null && op.outdates(requireNonNull(ops.get(earlier)))) {
+                    ops.set(earlier, null);
+                }
+            }
+            ops.add(op);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.continuo.worker.redis.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.continuo.worker.redis.Link;
+import dev.continuo.worker.redis.Reply;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import redis.clients.jedis.exceptions.JedisDataException;
+
+/** Commits with WATCH, MULTI and EXEC. */
+final class MultiExec implements Committer {
+    private static final byte[][] MULTI = Op.command("MULTI");
+    private static final byte[][] EXEC = Op.command("EXEC");
+
+    @Override
+    public Supplier<Result> send(Link link, Step step) {
+        Object[] keys = step.guards().stream().map(Step.Guard::key).toArray();
+        List<Reply> watched = link.pipeline(List.of(with("WATCH", keys), with("MGET", keys)));
+        watched.get(0).checked();
+        List<Reply> values = watched.get(1).items();
+        for (int i = 0; i < keys.length; i++) {
+            String found = values.get(i).isNil() ? "" : values.get(i).text();
+            Step.Guard guard = step.guards().get(i);
+            if (!found.equals(guard.expected())) {
+                link.call("UNWATCH");
+                return () -> new Refused(guard, found);
+            }
+        }
+        // Were MULTI refused, what follows it would run unguarded.
+        link.send(MULTI);
+        link.receive(1).get(0).checked();
+        List<byte[][]> commands = step.commands();
+        commands.forEach(link::send);
+        link.send(EXEC);
+        link.flush();
+        return () -> result(link, step, link.receive(commands.size() + 1));
+    }
+
+    private Result result(Link link, Step step, List<Reply> replies) {
+        replies.forEach(Reply::checked);
+        Reply exec = replies.get(replies.size() - 1);
+        if (exec.isNil()) {
+            return new Raced();
+        }
+        for (Object reply : (List<?>) requireNonNull(exec.value())) {
+            if (reply instanceof JedisDataException error) {
+                // EXEC goes on past an error, so the offsets have moved over a change that is missing.
+                if (!step.ops().isEmpty()) {
+                    send(link, step.undone()).get();
+                }
+                throw error;
+            }
+        }
+        return new Done();
+    }
+
+    private static List<Object> with(String command, Object[] keys) {
+        return Stream.concat(Stream.of(command), Stream.of(keys)).toList();
+    }
+}

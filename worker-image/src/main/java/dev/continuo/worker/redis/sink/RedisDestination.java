@@ -1,0 +1,223 @@
+package dev.continuo.worker.redis.sink;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.continuo.protocol.Problem;
+import dev.continuo.protocol.RedisSink;
+import dev.continuo.protocol.SinkConfig;
+import dev.continuo.worker.postgres.Host;
+import dev.continuo.worker.redis.Info;
+import dev.continuo.worker.runtime.ProblemException;
+import dev.continuo.worker.sink.Batch;
+import dev.continuo.worker.sink.CatchUp;
+import dev.continuo.worker.sink.Change;
+import dev.continuo.worker.sink.Destination;
+import dev.continuo.worker.sink.LetterLedger;
+import dev.continuo.worker.sink.Position;
+import dev.continuo.worker.sink.SchemaHistory;
+import dev.continuo.worker.sink.Topic;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
+
+/** Redis as a sink's destination. */
+final class RedisDestination implements Destination {
+    private final SinkConfig config;
+    private final RedisSink redis;
+    private final Servers servers;
+    private final Marks marks;
+    private final Rounds rounds;
+    private final Claims claims;
+    private final BatchWriter writer;
+    private final RedisLetters letters;
+    private final Map<String, Encoders> tables = new HashMap<>();
+    private final Map<String, String> forms = new HashMap<>();
+
+    RedisDestination(Marks marks, SinkConfig config) {
+        this.config = config;
+        this.marks = marks;
+        redis = (RedisSink) config.destination();
+        servers = marks.servers();
+        rounds = new Rounds(servers, redis);
+        claims = new Claims(marks, rounds);
+        writer = new BatchWriter(servers, claims, rounds, redis.batchSize());
+        String token = config.deadLetters() == null
+                ? ""
+                : requireNonNullElse(config.deadLetters().replay(), "");
+        letters = new RedisLetters(marks, claims, token, this::partitions);
+        checkServers();
+        if (servers.isCluster()) {
+            servers.layout()
+                    .anchors()
+                    .forEach(anchor -> servers.call("SET", marks.keys().anchor(anchor), Mark.VERSION));
+        }
+    }
+
+    @Override
+    public void prepare(Topic topic, SchemaHistory schemas) {
+        Neighbours neighbours = new Neighbours(servers, marks.keys().sink());
+        Target target = Target.of(config, topic, schemas, neighbours);
+        Encoders encoders = new Encoders(target);
+        tables.put(topic.name(), encoders);
+        String before = forms.put(topic.name(), target.form());
+        if (before != null && !before.equals(target.form())) {
+            throw new ProblemException(Problem.transientFault(
+                    "ColumnRenamed",
+                    "A column of " + target.name() + " was renamed. The sink applies its topic again from the start."));
+        }
+        schemas.current().ifPresent(encoders::of);
+        neighbours.register(target);
+    }
+
+    @Override
+    public Map<TopicPartition, Position> positions() throws InterruptedException {
+        followSlots();
+        return ofEach(Standing::position);
+    }
+
+    @Override
+    public Map<TopicPartition, CatchUp> catchUps() {
+        return ofEach(Standing::catchUp);
+    }
+
+    private <T> Map<TopicPartition, T> ofEach(Function<Standing, T> part) {
+        Map<TopicPartition, T> all = new HashMap<>();
+        marks.read(partitions())
+                .forEach((partition, found) ->
+                        all.put(partition, part.apply(Standing.of(found.marks(), start(partition)))));
+        return all;
+    }
+
+    /** A shard that is ahead still needs the tombstones since its own time. */
+    @Override
+    public void noteCaughtUp(Map<TopicPartition, CatchUp> reached) throws InterruptedException {
+        for (Map.Entry<TopicPartition, CatchUp> one : reached.entrySet()) {
+            claims.amendIfHeld(
+                    one.getKey(),
+                    standing -> standing.map(mark -> mark.catchUp().expired()
+                                    || mark.nextOffset() > standing.position().nextOffset()
+                            ? mark
+                            : mark.caughtUp(one.getValue())));
+        }
+    }
+
+    @Override
+    public void noteExpired(TopicPartition partition, CatchUp seen) throws InterruptedException {
+        Marks.Found found = marks.read(partition);
+        if (Standing.of(found.marks(), start(partition)).catchUp().equals(seen)) {
+            marks.amend(partition, found, new CatchUp(seen.atMillis(), seen.retentionMillis(), true), rounds);
+        }
+    }
+
+    @Override
+    public Map<TopicPartition, Position> claim(Collection<TopicPartition> partitions) throws InterruptedException {
+        followSlots();
+        Map<TopicPartition, Position> positions = new HashMap<>();
+        for (TopicPartition partition : partitions) {
+            Position position = claims.claim(partition, start(partition));
+            letters.tookOver(partition, position.nextOffset());
+            positions.put(partition, position);
+        }
+        return positions;
+    }
+
+    @Override
+    public void write(Batch batch) throws InterruptedException {
+        writer.write(batch, this::encoder);
+    }
+
+    @Override
+    public void replay(Batch batch) throws InterruptedException {
+        Batch.Table table = batch.tables().get(0);
+        TopicPartition partition = table.changes().get(0).partition();
+        List<Op> ops = table.changes().stream()
+                .map(encoder(table)::encode)
+                .filter(Objects::nonNull)
+                .collect(Collectors.toCollection(ArrayList::new));
+        writer.requireTypes(ops);
+        if (servers.layout().shards() > 1) {
+            // The ledger's shard must not be ahead of the others.
+            claims.commit(partition, ops, UnaryOperator.identity());
+            ops.clear();
+        }
+        ops.add(letters.removal(
+                partition, table.changes().stream().map(Change::offset).toList()));
+        Position to = requireNonNull(batch.advances().get(partition)).to();
+        claims.commit(partition, ops, standing -> standing.advance(to));
+    }
+
+    @Override
+    public LetterLedger letters() {
+        return letters;
+    }
+
+    @Override
+    public void check(Collection<TopicPartition> held) throws InterruptedException {
+        checkServers();
+        followSlots();
+        claims.check(held);
+    }
+
+    private void checkServers() {
+        for (Host host : servers.layout().hosts()) {
+            Info info = Servers.info(servers.link(host), "replication", "memory");
+            if (!info.isPrimary()) {
+                throw Servers.topologyChanged();
+            }
+            Eviction.risk(host, info, redis).ifPresent(problem -> {
+                throw new ProblemException(problem);
+            });
+        }
+    }
+
+    private void followSlots() throws InterruptedException {
+        if (!servers.followSlots()) {
+            return;
+        }
+        List<Integer> anchors = servers.layout().anchors();
+        for (TopicPartition partition : claims.partitions()) {
+            claims.amendIfHeld(partition, standing -> {
+                Map<Integer, Mark> own = new HashMap<>();
+                IntStream.range(0, anchors.size())
+                        .forEach(shard ->
+                                own.put(anchors.get(shard), standing.marks().get(shard)));
+                return Standing.of(own, start(partition));
+            });
+        }
+    }
+
+    private Encoder encoder(Batch.Table table) {
+        return requireNonNull(tables.get(table.topic().name())).of(table.schema());
+    }
+
+    private Mark start(TopicPartition partition) {
+        return marks.start(
+                requireNonNull(tables.get(partition.topic())).target().topic(),
+                requireNonNull(forms.get(partition.topic())));
+    }
+
+    private List<TopicPartition> partitions() {
+        return tables.values().stream()
+                .flatMap(table -> table.target().topic().all().stream())
+                .toList();
+    }
+
+    @Override
+    public void abort() {
+        servers.close();
+    }
+
+    @Override
+    public void close() {
+        servers.close();
+    }
+}
