@@ -45,6 +45,11 @@ public final class Resources {
         return resource(CdcSink.class, "warehouse", POSTGRES, "{source: shop}", spec);
     }
 
+    /** @param kind a destination that needs only hosts */
+    public static CdcSink sinkOf(String kind, String spec) {
+        return resource(CdcSink.class, "warehouse", "{source: shop, %s: {hosts: [db]}}".formatted(kind), spec);
+    }
+
     public static KafkaUserAcl user(String spec) {
         return resource(KafkaUserAcl.class, "app", spec);
     }

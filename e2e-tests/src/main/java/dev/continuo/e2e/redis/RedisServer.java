@@ -44,13 +44,16 @@ public final class RedisServer implements AutoCloseable {
 
     /** After {@link #kill}, on the same port and folder. It is empty unless its settings keep data on disk. */
     public synchronized void restart() {
-        String tool = "redis-" + System.getProperty("e2e.redis", "8");
         process = ChildProcess.start(
-                List.of(Tools.folder(tool).resolve("bin/redis-server").toString(), file.toString()),
+                List.of(program("redis-server"), file.toString()),
                 Scratch.log("redis"));
         process.await("Redis to listen", Wait.DEADLINE, this::listens, () -> "");
         connection = new Connection(Network.HOST, port);
         connection.setSoTimeout((int) Wait.DEADLINE.toMillis());
+    }
+
+    public static String program(String name) {
+        return Tools.folder("redis-" + System.getProperty("e2e.redis", "8")).resolve("bin").resolve(name).toString();
     }
 
     /** @param settings lines of redis.conf */

@@ -49,7 +49,11 @@ record Neighbours(Servers servers, ResourceId sink) {
                 "HSET",
                 OwnKeys.TEMPLATES,
                 field(target.topic().name()),
-                Json.write(new Entry(VERSION, target.name(), target.table(), target.persists() || target.table().ttlSeconds() > 0)));
+                Json.write(new Entry(
+                        VERSION,
+                        target.name(),
+                        target.table(),
+                        target.persists() || target.table().ttlSeconds() > 0)));
     }
 
     private String field(String topic) {

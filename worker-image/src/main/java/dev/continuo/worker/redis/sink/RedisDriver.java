@@ -109,7 +109,7 @@ public record RedisDriver(ResourceId id, SinkConfig config) implements Destinati
                 "Tombstones may have expired, so Redis may keep rows that were deleted, and a list or stream may lack"
                         + " changes. Create a CdcVerification of this sink with mend: true. For a list or stream, or"
                         + " with deletes: Ignore, nothing brings them back: to go on without them, set catchUp.atMillis to now"
- + " and catchUp.expired to false in the table's offset keys.");
+                        + " and catchUp.expired to false in the table's offset keys.");
     }
 
     @Override

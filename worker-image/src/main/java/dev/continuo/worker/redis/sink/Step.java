@@ -62,7 +62,8 @@ record Step(List<Guard> guards, List<Op> ops) {
         return new Step(
                 guards.stream()
                         .filter(guard -> !guard.waits())
-                        .map(guard -> Guard.moves(guard.key(), /* expected= */ guard.next(), /* next= */ guard.expected()))
+                        .map(guard ->
+                                Guard.moves(guard.key(), /* expected= */ guard.next(), /* next= */ guard.expected()))
                         .toList(),
                 List.of());
     }

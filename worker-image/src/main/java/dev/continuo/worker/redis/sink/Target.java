@@ -22,17 +22,24 @@ import java.util.stream.Collectors;
  *
  * @param persists the table has lost its TTL, which its keys would keep through further writes
  */
-record Target(Topic topic, TableName name, RedisSink.Table table, SchemaHistory history, boolean ignoresDeletes, boolean persists) {
+record Target(
+        Topic topic,
+        TableName name,
+        RedisSink.Table table,
+        SchemaHistory history,
+        boolean ignoresDeletes,
+        boolean persists) {
 
     static Target of(SinkConfig config, Topic topic, SchemaHistory history, Neighbours neighbours) {
-        RedisSink.Table table = requireNonNull(((RedisSink) config.destination()).tables().get(topic.name()));
+        RedisSink.Table table =
+                requireNonNull(((RedisSink) config.destination()).tables().get(topic.name()));
         return new Target(
                 topic,
                 requireNonNull(config.targets().get(topic.name())),
                 table,
                 history,
                 config.writing().deletes() == SinkConfig.Deletes.Ignore,
- table.ttlSeconds() == 0 && neighbours.hadTtl(topic.name()));
+                table.ttlSeconds() == 0 && neighbours.hadTtl(topic.name()));
     }
 
     RedisSink.Type type() {
@@ -65,6 +72,11 @@ record Target(Topic topic, TableName name, RedisSink.Table table, SchemaHistory 
                 .sorted()
                 .toList();
         return Digest.of(Json.write(List.of(
-                type(), keys().parts(), table.members(name).parts(), requireNonNullElse(table.score(), ""), renames, persists && !type().appends())));
+                type(),
+                keys().parts(),
+                table.members(name).parts(),
+                requireNonNullElse(table.score(), ""),
+                renames,
+                persists && !type().appends())));
     }
 }

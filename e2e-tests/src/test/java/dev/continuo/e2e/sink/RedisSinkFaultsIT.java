@@ -1,0 +1,226 @@
+package dev.continuo.e2e.sink;
+
+import org.junit.jupiter.api.AfterAll;
+import dev.continuo.worker.sink.Audit;
+import org.junit.jupiter.api.BeforeEach;
+import dev.continuo.worker.sink.Change;
+import dev.continuo.worker.sink.Comparison;
+import java.util.concurrent.CompletableFuture;
+import dev.continuo.protocol.Endpoint;
+import java.util.stream.IntStream;
+import dev.continuo.worker.sink.LetterLedger;
+import java.util.List;
+import dev.continuo.e2e.process.Network;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.continuo.e2e.redis.RedisCluster;
+import dev.continuo.e2e.redis.RedisServer;
+import dev.continuo.protocol.RedisSink;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import dev.continuo.e2e.process.Unchecked;
+import org.junit.jupiter.params.provider.ValueSource;
+import dev.continuo.e2e.process.Wait;
+import static org.assertj.core.api.Assertions.assertThat;
+import static dev.continuo.e2e.sink.RedisReplica.PARTITION;
+import static dev.continuo.e2e.sink.RedisReplica.SIMPLE;
+import static dev.continuo.e2e.sink.RedisReplica.fails;
+
+import dev.continuo.protocol.RedisSink.Table;
+import dev.continuo.protocol.RedisSink.Type;
+
+/** A stale replica, and a Redis that goes back or moves its slots. The driver runs in this JVM. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class RedisSinkFaultsIT {
+    private static final Table HASH = new Table(Type.Hash, "t:${id}");
+
+    /** Each row gets a list of its own, whose length shows a loss or a repeat. */
+    private static final Table LISTS = new Table(Type.List, "t:${id}");
+
+    private static final int ROWS = 30;
+
+    private final RedisCluster cluster = new RedisCluster();
+
+    @BeforeEach
+    void reset() {
+        cluster.nodes().forEach(node -> node.call("FLUSHALL"));
+    }
+
+    @AfterAll
+    void stop() {
+        cluster.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aStaleReplicaWritesNothingAndWhatRedisLosesIsAppliedAgain(boolean multiExec) throws Exception {
+        try (RedisServer primary = RedisServer.start();
+                RedisServer lagging = primary.startReplica()) {
+            RedisSink sink = RedisReplica.sink(RedisServer.endpoint(primary, lagging), multiExec, HASH);
+            try (RedisReplica stale = new RedisReplica(sink, SIMPLE);
+                    RedisReplica holder = new RedisReplica(sink, SIMPLE)) {
+                holder.upsert(1, "old").upsert(1, "new").write();
+                fails("Fenced", () -> stale.upsert(1, "old").write());
+                Wait.until("the copy", () -> lagging.call("HGET", "t:1", "v").equals("new"));
+
+                lagging.promote();
+                holder.upsert(1, "newest").write();
+                primary.call("REPLICAOF", Network.HOST, lagging.port());
+                fails("TopologyChanged", holder::check);
+            }
+            try (RedisReplica next = new RedisReplica(sink, SIMPLE)) {
+                assertThat(next.offset()).isEqualTo(2);
+                next.upsert(1, "newest").write();
+                assertThat(lagging.call("HGET", "t:1", "v")).isEqualTo("newest");
+
+                lagging.call("FLUSHALL");
+                assertThat(fails("Fenced", next::check).message()).contains("flushed");
+                fails("Fenced", () -> next.upsert(2, "after").write());
+                assertThat(lagging.call("DBSIZE")).isEqualTo(0L);
+            }
+            try (RedisReplica next = new RedisReplica(sink, SIMPLE)) {
+                assertThat(next.offset()).isZero();
+            }
+        }
+    }
+
+    @Test
+    void aServerThatRestartsEmptyIsLoadedAgain() throws Exception {
+        try (RedisServer redis = RedisServer.start()) {
+            RedisSink sink = RedisReplica.sink(RedisServer.endpoint(redis), null, HASH);
+            try (RedisReplica replica = new RedisReplica(sink, SIMPLE)) {
+                replica.upTo(5).write();
+                redis.kill();
+                redis.restart();
+                fails("DatabaseUnreachable", () -> replica.upTo(6).write());
+            }
+            try (RedisReplica next = new RedisReplica(sink, SIMPLE)) {
+                assertThat(next.offset()).isZero();
+            }
+        }
+    }
+
+    @Test
+    void inAClusterOnlyTheShardThatLostItsDataIsLoadedAgain() throws Exception {
+        try (RedisReplica stale = open();
+                RedisReplica holder = open()) {
+            holder.upTo(ROWS).write();
+            fails("Fenced", () -> stale.upTo(ROWS).write());
+            assertThat(lengths(ROWS)).containsOnly(1L);
+
+            cluster.nodes().get(1).call("FLUSHALL");
+            assertThat(lengths(ROWS)).containsOnly(0L, 1L);
+            fails("Fenced", holder::check);
+        }
+        try (RedisReplica next = open()) {
+            assertThat(next.offset()).isZero();
+            next.upTo(ROWS + 5).write();
+            assertThat(lengths(ROWS + 5)).containsOnly(1L);
+        }
+        fails("TopologyUnsupported", () -> new RedisReplica(RedisReplica.sink(seed(), true, LISTS), SIMPLE));
+    }
+
+    @Test
+    void inAClusterALoadPastADeadLetterRepeatsEntriesAndMeetsTheRecordAgain() throws Exception {
+        try (RedisReplica replica = open()) {
+            replica.upTo(ROWS).write();
+            List<Change> bad = replica.upTo(ROWS + 1).take();
+            replica.post(0);
+            replica.post(1);
+            replica.replay(bad);
+            assertThat(lengths(ROWS + 1)).containsOnly(1L);
+            assertThat(replica.destination.letters().counts()).containsEntry(PARTITION, new LetterLedger.Count(1, 0));
+        }
+        cluster.nodes().get(0).call("FLUSHALL");
+        try (RedisReplica next = open()) {
+            assertThat(next.destination.letters().counts()).isEmpty();
+            next.upTo(ROWS + 2).write();
+            assertThat(lengths(ROWS + 2)).containsOnly(1L, 2L).endsWith(1L);
+        }
+    }
+
+    @Test
+    void writesFollowASlotWhileItMovesAndAfterwards() throws Exception {
+        int slot = RedisCluster.slot("t:1");
+        RedisServer from = cluster.owner(slot);
+        RedisServer to = cluster.nodes().stream().filter(node -> !node.equals(from)).findFirst().orElseThrow();
+        try (RedisReplica replica = open()) {
+            replica.upTo(ROWS).write();
+            cluster.beginMove(slot, to);
+            replica.upsert(2, "b").upsert(1, "while").upsert(2, "c").write();
+            cluster.endMove(slot, to);
+            replica.upsert(1, "after").write();
+            replica.check();
+            replica.upsert(1, "known").write();
+            assertThat(to.list("LRANGE", "t:1", 0, -1)).hasSize(4).asString().containsSubsequence("while", "after", "known");
+            assertThat(cluster.call("LLEN", "t:2")).isEqualTo(3L);
+        }
+        try (RedisReplica next = open()) {
+            assertThat(next.offset()).isEqualTo(ROWS + 5);
+        }
+    }
+
+    @Test
+    void theOffsetsSurviveANewShardAndTheMoveOfTheirOwnSlot() throws Exception {
+        RedisServer added = cluster.addNode();
+        try (RedisReplica replica = open()) {
+            replica.upTo(ROWS).write();
+            for (int slot : List.of(RedisCluster.slot("t:3"), 16_383)) {
+                cluster.beginMove(slot, added);
+                cluster.endMove(slot, added);
+            }
+            fails("TopologyChanged", replica::check);
+        }
+        try (RedisReplica next = open()) {
+            assertThat(next.offset()).isEqualTo(ROWS);
+            next.upTo(ROWS + 5).write();
+            assertThat(lengths(ROWS + 5)).containsOnly(1L);
+        }
+        added.call("FLUSHALL");
+        try (RedisReplica next = open()) {
+            assertThat(next.offset()).isZero();
+            next.upTo(ROWS + 5).write();
+            assertThat(lengths(ROWS + 5)).doesNotContain(0L);
+        }
+    }
+
+    @Test
+    void aMendHoldsTheSinkUpAndLeavesNewerChangesAlone() throws Exception {
+        try (RedisReplica replica = new RedisReplica(RedisReplica.sink(seed(), null, HASH), SIMPLE);
+                Audit audit = replica.driver.audit()) {
+            List<Change> applied = replica.upTo(ROWS).take();
+            replica.write(applied);
+            cluster.call("DEL", "t:1");
+            cluster.call("DEL", "t:2");
+            cluster.call("DEL", "t:3");
+            Comparison comparison = audit.compare(RedisReplica.TOPIC, replica.history);
+            comparison.addApplied(applied);
+            comparison.snapshot();
+            assertThat(comparison.compare(true, 0).missing()).isEqualTo(3);
+
+            List<Change> later = replica.delete(1).take();
+            replica.write(later);
+            assertThat(comparison.lock().get(PARTITION).nextOffset()).isEqualTo(ROWS + 2);
+            comparison.addLater(later);
+            cluster.nodes().forEach(node -> node.call("CONFIG", "RESETSTAT"));
+            var write = CompletableFuture.runAsync(() -> Unchecked.run(() -> replica.upsert(2, "newer").write()));
+            Wait.until("the sink to try again", () -> cluster.nodes().stream().anyMatch(node -> node.call("INFO", "commandstats").toString().matches("(?s).*cmdstat_eval:calls=\\d\\d.*")));
+            assertThat(cluster.call("EXISTS", "t:2")).isEqualTo(0L);
+            assertThat(comparison.mendSome()).isEqualTo(new Comparison.Step(2, 0, false));
+            write.get();
+            assertThat(Stream.of("t:1", "t:2", "t:3").map(key -> cluster.call("HGET", key, "v"))).containsExactly("", "newer", "v");
+        }
+    }
+
+    private RedisReplica open() throws Exception {
+        return new RedisReplica(RedisReplica.sink(seed(), null, LISTS), SIMPLE);
+    }
+
+    private Endpoint seed() {
+        return RedisServer.endpoint(cluster.nodes().get(0));
+    }
+
+    private List<Long> lengths(int rows) {
+        return IntStream.range(0, rows).mapToObj(id -> (Long) cluster.call("LLEN", "t:" + id)).toList();
+    }
+}

@@ -1,0 +1,75 @@
+package dev.continuo.operator.destination;
+
+import dev.continuo.api.CdcSink;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.continuo.operator.worker.DatabaseAccess;
+import java.util.List;
+import java.util.Map;
+import dev.continuo.operator.Obstacle;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.continuo.protocol.RedisSink;
+import dev.continuo.operator.Resources;
+import dev.continuo.protocol.SinkConfig;
+import dev.continuo.api.SinkSpec;
+import java.util.stream.Stream;
+import dev.continuo.protocol.TableName;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+class ToRedisTest {
+    /** For the tables a.t, b.t and b.u, each on the topic of its name. */
+    private static RedisSink plan(String spec) {
+        CdcSink sink = Resources.sinkOf("redis", spec);
+        DestinationKind kind = DestinationKind.of(sink);
+        List<DestinationKind.Applied> tables = Stream.of("a.t", "b.t", "b.u")
+                .map(name -> new DestinationKind.Applied(
+                        TableName.parse(name),
+                        new SinkSpec.Table(name, null, null),
+                        new SinkConfig.Table(name, kind.target(TableName.parse(name), null))))
+                .toList();
+        return (RedisSink) kind.destination(DatabaseAccess.of(kind.endpoint(), (secret, key) -> true), tables);
+    }
+
+    @Test
+    void anOverrideOfAnotherTypeTakesOnlyTheTtl() {
+        RedisSink redis = plan("""
+                redis:
+                  type: SortedSet
+                  score: points
+                  ttl: 2m
+                  overrides: [{table: u, type: List, push: Left}, {table: b.t, key: ranks, ttl: 1d}]
+                """);
+        assertThat(redis.tables())
+                .isEqualTo(Map.of(
+                        "a.t", new RedisSink.Table(RedisSink.Type.SortedSet, null, "points", null, false, 120),
+                        "b.t", new RedisSink.Table(RedisSink.Type.SortedSet, "ranks", "points", null, false, 86_400),
+                        "b.u", new RedisSink.Table(RedisSink.Type.List, null, null, null, true, 120)));
+        assertThat(redis.batchSize()).isEqualTo(RedisSink.DEFAULT_BATCH_SIZE);
+    }
+
+    @Test
+    void tablesMayShareAStream() {
+        assertThat(plan("redis: {type: Stream, key: all}").tables()).hasSize(3);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            redis: {key: '${table}:${key}'}                  | a.t and b.t could be written to the same Redis key
+            redis: {key: '${a}${b}'}                         | separator
+            redis: {type: SortedSet}                         | needs a score
+            redis: {score: points}                           | takes no score
+            redis: {push: Left}                              | takes no push
+            redis: {overrides: [{table: t}]}                 | any of [a.t, b.t]
+            redis: {overrides: [{table: x}]}                 | no table that the sink applies
+            redis: {overrides: [{table: u}, {table: b.u}]}   | twice
+            writeMode: Append                                | List or Stream
+            deletes: Soft                                    | deletes: Soft
+            metadataColumns: true                            | metadataColumns
+            createTables: false                              | createTables
+            createIndexes: true                              | createIndexes
+            """)
+    void refuses(String spec, String complaint) {
+        assertThatThrownBy(() -> plan(spec)).isInstanceOf(Obstacle.class).hasMessageContaining(complaint);
+    }
+}
