@@ -87,13 +87,13 @@ final class Work {
 
     void delete(Table table, long firstId, long lastId) throws SQLException {
         String range = " WHERE id BETWEEN " + firstId + " AND " + lastId;
-        noteDeletes(table, range);
+        noteDeletes(table, range, Change.DELETED);
         run("DELETE FROM " + table.qualified() + range);
     }
 
     /** It must be the only statement, since MySQL commits it at once. */
     void truncate(Table table) throws SQLException {
-        noteDeletes(table, "");
+        noteDeletes(table, "", Change.TRUNCATED);
         mayHaveCommitted = true;
         run("TRUNCATE TABLE " + table.qualified());
     }
@@ -116,10 +116,10 @@ final class Work {
         }
     }
 
-    private void noteDeletes(Table table, String where) throws SQLException {
+    private void noteDeletes(Table table, String where, long how) throws SQLException {
         changes.addAll(Sql.rows(
                 connection,
                 "SELECT id FROM " + table.qualified() + where + " FOR UPDATE",
-                row -> new Change(table.key(row.getLong(1)), Change.DELETED)));
+                row -> new Change(table.key(row.getLong(1)), how)));
     }
 }

@@ -44,7 +44,11 @@ final class KeyOrder {
 
     /** @param fromRepair whether an event was made while a gap of its table was being repaired */
     static List<Violation> check(Key key, List<Write> writes, List<Event> events, Predicate<Event> fromRepair) {
-        KeyOrder order = new KeyOrder(key, writes, fromRepair);
+        // A truncate deletes the keys that are on the topic, and a load that is still to come has put none there.
+        boolean neverSent = !writes.isEmpty()
+                && writes.get(0).change().version() == Change.TRUNCATED
+                && events.stream().map(Event::row).noneMatch(row -> row != null && row.version() == Change.FIRST);
+        KeyOrder order = new KeyOrder(key, neverSent ? writes.subList(1, writes.size()) : writes, fromRepair);
         events.stream()
                 .filter(event -> event.origin() != Event.Origin.Tombstone)
                 .forEach(order::follow);

@@ -13,15 +13,16 @@ import java.util.List;
 public record Transaction(
         long id, long beganMillis, long logBefore, long logAfter, boolean acknowledged, List<Change> changes) {
 
-    /** @param version what the row was given, which no other write has; or {@link #DELETED} */
+    /** @param version what the row was given, which no other write has; or {@link #DELETED} or {@link #TRUNCATED} */
     public record Change(Key key, long version) {
         /** That of the rows which the tables start with. */
         public static final long FIRST = 0;
 
         public static final long DELETED = -1;
+        public static final long TRUNCATED = -2;
 
         public boolean isDelete() {
-            return version == DELETED;
+            return version == DELETED || version == TRUNCATED;
         }
     }
 }

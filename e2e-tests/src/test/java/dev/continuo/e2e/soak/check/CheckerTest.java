@@ -24,6 +24,7 @@ class CheckerTest {
             a commit in doubt that happened     | w1? s1
             a commit in doubt that did not      | w1?! wd?! w2 s2
             the present row, sent again         | w1 s1 r1
+            a truncate before the first load    | wt w1 s1
             a repaired gap                      | w1 s1 from drop w2 wd w3 gap r3 to w4 s4
             a delete that a repair brings       | w1 s1 from drop wd gap rd to
             a delete of a row from a gap        | w1 s1 from drop wd w2 gap to wd sd
@@ -43,6 +44,7 @@ class CheckerTest {
             a lost last update                   | w1 w2 s1                                      | Lost
             a lost delete                        | w1 wd w2 s1 s2                                | Lost
             a lost last delete                   | w1 wd s1                                      | Lost
+            a lost truncate                      | r0 wt w1 s1                                   | Lost
             a lost commit that was in doubt      | w1? w2 s2                                     | Lost
             a loss that a comparison covers up   | w1 r1                                         | Lost
             the same for a delete                | w1 s1 wd rd                                   | Lost

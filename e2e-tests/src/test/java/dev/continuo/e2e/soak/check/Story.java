@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * Builds the history of one key from words, each ten seconds after the last.
  *
  * <ul>
- *   <li>{@code w1} commits version 1, and {@code wd} a delete. With {@code ?} the commit gets no answer, and with {@code !} the
+ *   <li>{@code w1} commits version 1, {@code wd} a delete and {@code wt} a truncate. With {@code ?} the commit gets no answer, and with {@code !} the
  *       database does not have it at the end.
  *   <li>{@code s1} and {@code sd} are streamed events, and {@code r1} and {@code rd} come from the table.
  *   <li>{@code drop} loses the slot, {@code restore} also takes the log back to its start, and {@code kill} explains no gap.
@@ -67,7 +67,11 @@ final class Story {
     }
 
     private void change(String word) {
-        long version = word.charAt(1) == 'd' ? Change.DELETED : Long.parseLong(word.replaceAll("\\D", ""));
+        long version = switch (word.charAt(1)) {
+            case 'd' -> Change.DELETED;
+            case 't' -> Change.TRUNCATED;
+            default -> Long.parseLong(word.replaceAll("\\D", ""));
+        };
         if (word.startsWith("w")) {
             transactions.add(
                     new Transaction(now, now, log, ++log, !word.contains("?"), List.of(new Change(KEY, version))));
