@@ -171,17 +171,20 @@ spec:
                         type: "string"
                     type: "object"
                   credentialsSecret:
-                    description: "A Secret of this namespace."
+                    description: "A Secret of this namespace, for a user that may\
+                      \ create and write the tables."
                     maxLength: 253
                     pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
                     type: "string"
                   database:
-                    description: "The database to write to."
+                    description: "The database for the sink's offsets, and for each\
+                      \ table whose target names no other."
                     maxLength: 64
                     minLength: 1
                     type: "string"
                   hosts:
-                    description: "Each is host or host:port."
+                    description: "Each is host or host:port. The worker uses the one\
+                      \ that takes writes."
                     items:
                       maxLength: 260
                       pattern: "^([A-Za-z0-9_.-]+|\\[[0-9a-fA-F:.]+\\])(:[0-9]{1,5})?$"

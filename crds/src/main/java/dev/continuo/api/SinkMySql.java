@@ -7,15 +7,22 @@ import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import java.util.List;
 
-/** A sink's MySQL destination. */
+/** A sink's MySQL or MariaDB destination. */
 public record SinkMySql(
-        @JsonPropertyDescription("Each is host or host:port.") @Required @Size(min = 1, max = Api.MAX_HOSTS)
+        @JsonPropertyDescription("Each is host or host:port. The worker uses the one that takes writes.")
+        @Required
+        @Size(min = 1, max = Api.MAX_HOSTS)
         List<@Pattern(Api.HOST) @Size(max = 260) String> hosts,
 
-        @JsonPropertyDescription("The database to write to.") @Required @Size(min = 1, max = 64)
+        @JsonPropertyDescription("The database for the sink's offsets, and for each table whose target names no other.")
+        @Required
+        @Size(min = 1, max = 64)
         String database,
 
-        @JsonPropertyDescription("A Secret of this namespace.") @Pattern(Api.OBJECT_NAME) @Size(max = 253) @Required
+        @JsonPropertyDescription("A Secret of this namespace, for a user that may create and write the tables.")
+        @Pattern(Api.OBJECT_NAME)
+        @Size(max = 253)
+        @Required
         String credentialsSecret,
 
         @JsonPropertyDescription("The keys to read in credentialsSecret.") @Default("{}")

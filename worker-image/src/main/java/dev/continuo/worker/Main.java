@@ -3,6 +3,7 @@ package dev.continuo.worker;
 import static java.util.Objects.requireNonNull;
 
 import dev.continuo.protocol.MongoSource;
+import dev.continuo.protocol.MySqlSink;
 import dev.continuo.protocol.MySqlSource;
 import dev.continuo.protocol.PostgresSink;
 import dev.continuo.protocol.PreviewSource;
@@ -16,6 +17,7 @@ import dev.continuo.worker.copy.CopyJob;
 import dev.continuo.worker.mongodb.MongoDriver;
 import dev.continuo.worker.mysql.MySqlDatabase;
 import dev.continuo.worker.mysql.MySqlOriginal;
+import dev.continuo.worker.mysql.sink.MySqlDriver;
 import dev.continuo.worker.postgres.copy.PostgresOriginal;
 import dev.continuo.worker.postgres.sink.PostgresDriver;
 import dev.continuo.worker.postgres.source.PostgresSource;
@@ -74,6 +76,9 @@ public final class Main {
     }
 
     private static Destination.Driver driver(WorkerConfig config, SinkConfig sink) {
+        if (sink.destination() instanceof MySqlSink) {
+            return new MySqlDriver(config.id(), sink);
+        }
         if (sink.destination() instanceof PostgresSink) {
             return new PostgresDriver(config.id(), sink);
         }

@@ -61,12 +61,11 @@ final class ContinuoRoute implements Route {
     }
 
     @Override
-    public String startSink(Launch launch, Orders destination) {
+    public String startSink(Launch launch, Warehouse destination) {
         ResourceId sinkId = id(rig.name(source.postgres().slot(), "sink"));
         SinkConfig sink = new SinkConfig(
-                destination.database().connection(),
-                Topics.forSchemas(id.qualified()),
-                List.of(new SinkConfig.Table(topic.name(), Orders.TABLE)));
+                destination.destination(), Topics.forSchemas(id.qualified()),
+                List.of(new SinkConfig.Table(topic.name(), destination.table())));
         launch.addJvm(Figure.SINK_RSS, WorkerJvm.start(config(sinkId, null, sink), rig.options.workerFlags()));
         return sinkId.sinkGroup();
     }

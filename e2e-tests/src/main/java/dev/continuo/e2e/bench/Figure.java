@@ -13,6 +13,7 @@ enum Figure {
     START("Start-up, s", "%,.1f"),
     CPU("Own CPU, s/M", "%,.1f"),
     POSTGRES_CPU("PostgreSQL CPU, s/M", "%,.1f"),
+    MYSQL_CPU("MySQL CPU, s/M", "%,.1f"),
     KAFKA_CPU("Kafka CPU, s/M", "%,.1f"),
     RSS("Peak RSS, MiB", "%,.0f"),
     SOURCE_RSS("Source's peak RSS, MiB", "%,.0f"),

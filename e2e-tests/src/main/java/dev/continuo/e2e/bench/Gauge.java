@@ -26,13 +26,13 @@ interface Gauge extends AutoCloseable {
         };
     }
 
-    /** Two look-ups in the index: the newest row, and the row that the last change deletes. */
     static Gauge ofBacklog(Orders destination, Load backlog) {
-        return ofQuery(
-                destination,
-                "SELECT max(id) - (SELECT count(*) FROM orders WHERE id = " + Orders.lastDeleted(backlog)
-                        + ") FROM orders",
-                backlog.inserts());
+        return ofQuery(destination, backlogQuery(backlog), backlog.inserts());
+    }
+
+    /** Two look-ups in the index: the newest row, and the row that the last change deletes. */
+    static String backlogQuery(Load backlog) {
+        return "SELECT max(id) - (SELECT count(*) FROM orders WHERE id = " + Orders.lastDeleted(backlog) + ") FROM orders";
     }
 
     /** A table that is yet to be made counts as 0. */
@@ -40,6 +40,10 @@ interface Gauge extends AutoCloseable {
         Connection connection = Unchecked.get(destination.database()::connect);
         // A plan made for the empty table would go on scanning the full one.
         Unchecked.run(() -> Sql.execute(connection, "SET enable_seqscan = off"));
+        return ofQuery(connection, query, goal);
+    }
+
+    static Gauge ofQuery(Connection connection, String query, long goal) {
         return new Gauge() {
             @Override
             public Reading read() throws SQLException {

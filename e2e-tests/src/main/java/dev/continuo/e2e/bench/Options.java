@@ -24,7 +24,7 @@ record Options(
         List<Path> report) {
     static final String USAGE = """
             Usage: ./dev bench [OPTION VALUE]...
-              --stage LIST        snapshot,capture,sink,endToEnd,latency,memory,repair (default: all)
+              --stage LIST        snapshot,capture,sink,endToEnd,latency,memory,repair,mysql (default: all but mysql)
               --contenders LIST   native,debezium,peer,limit (default: all)
               --runs N            runs for each median (default: 3)
               --scale X           multiplies every load, from 0.001 to 10 (default: 1)
@@ -67,7 +67,7 @@ record Options(
             }
         }
         Options options = new Options(
-                stages.isEmpty() ? EnumSet.allOf(Stage.class) : stages,
+                stages.isEmpty() ? EnumSet.complementOf(EnumSet.of(Stage.mysql)) : stages,
                 contenders.isEmpty() ? EnumSet.allOf(Contender.class) : contenders,
                 runs,
                 scale,

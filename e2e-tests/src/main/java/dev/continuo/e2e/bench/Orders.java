@@ -3,14 +3,17 @@ package dev.continuo.e2e.bench;
 import dev.continuo.e2e.postgres.Database;
 import dev.continuo.e2e.postgres.PostgresServer;
 import dev.continuo.e2e.postgres.TableComparison;
+import dev.continuo.protocol.PostgresSink;
+import dev.continuo.protocol.SinkDestination;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.postgres.Sql;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A new database with the workload's table. Inserts take the ids 1, 2, 3 and so on. */
 @SuppressWarnings("InlineFormatString") // The workload reads best in one place.
-final class Orders implements AutoCloseable {
+final class Orders implements Warehouse {
     static final TableName TABLE = new TableName("public", "orders");
     static final String PUBLICATION = "orders";
 
@@ -82,8 +85,32 @@ final class Orders implements AutoCloseable {
                 transactions * 5L);
     }
 
-    /** Throws unless this table has exactly the source's rows. Call it once both are at rest. */
-    void requireSameAs(Orders source) {
+    @Override
+    public SinkDestination destination() {
+        return new PostgresSink(database.connection());
+    }
+
+    @Override
+    public TableName table() {
+        return TABLE;
+    }
+
+    @Override
+    public Map<String, String> peerSettings() {
+        return Map.of(
+                "connection.url", "jdbc:postgresql://" + database.address() + "/" + database.name(),
+                "connection.username", database.user(),
+                "connection.password", database.password(),
+                "dialect.postgres.unnest.insert.enabled", "true");
+    }
+
+    @Override
+    public Gauge gauge(Load backlog) {
+        return Gauge.ofBacklog(this, backlog);
+    }
+
+    @Override
+    public void requireSameAs(Orders source) {
         if (!digest().equals(source.digest())) {
             throw new AssertionError(database.name() + " differs from its source. "
                     + new TableComparison(source.database, database, TABLE)

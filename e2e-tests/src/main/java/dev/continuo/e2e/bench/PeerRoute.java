@@ -1,7 +1,6 @@
 package dev.continuo.e2e.bench;
 
 import dev.continuo.e2e.kafka.ConnectWorker;
-import dev.continuo.e2e.postgres.Database;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -31,8 +30,7 @@ final class PeerRoute implements Route {
             "batch.size", "10000",
             "consumer.override.max.poll.records", "10000",
             "consumer.override.max.partition.fetch.bytes", "4194304",
-            "use.reduction.buffer", "true",
-            "dialect.postgres.unnest.insert.enabled", "true");
+            "use.reduction.buffer", "true");
 
     private final Rig rig;
     private final String name;
@@ -80,13 +78,11 @@ final class PeerRoute implements Route {
     }
 
     @Override
-    public String startSink(Launch launch, Orders destination) {
-        Database database = destination.database();
+    public String startSink(Launch launch, Warehouse destination) {
+        
         Map<String, String> settings = new HashMap<>(SINK);
         settings.put("topics", topic.name());
-        settings.put("connection.url", "jdbc:postgresql://" + database.address() + "/" + database.name());
-        settings.put("connection.username", database.user());
-        settings.put("connection.password", database.password());
+        settings.putAll(destination.peerSettings());
         String connector = rig.name(name, "sink");
         launch.connect(this::startWorker).create(connector, settings);
         return "connect-" + connector;

@@ -33,7 +33,7 @@ final class RateStage {
                 routes.put(
                         contender,
                         Stream.generate(() -> rig.route(stage, contender, source))
-                                .limit(stage == Stage.sink ? 1 : rig.options.runs())
+                                .limit(stage.readsFilledTopic() ? 1 : rig.options.runs())
                                 .toList());
             }
         }
@@ -55,7 +55,7 @@ final class RateStage {
     }
 
     private void takeTurns(Consumer<Result> results) {
-        if (stage == Stage.sink) {
+        if (stage.readsFilledTopic()) {
             routes.forEach((contender, own) -> {
                 Bench.progress(stage + ", " + contender + ": filling the topic");
                 timeSource(own.get(0));
@@ -96,16 +96,18 @@ final class RateStage {
     }
 
     private Map<Figure, Double> toDestination(@Nullable Route route) {
-        try (Orders destination = rig.newDestination()) {
-            Map<Figure, Double> figures;
-            if (route == null) {
-                figures = stage == Stage.sink ? limits.sink(load, destination) : limits.endToEnd(load, destination);
-            } else {
-                Consumer<Launch> start = stage == Stage.sink
-                        ? launch -> route.startSink(launch, destination)
-                        : launch -> route.startBoth(launch, destination);
-                figures = Stopwatch.time(rig, load, start, launch -> Gauge.ofBacklog(destination, load));
+        if (route == null) {
+            try (Orders destination = rig.newDestination()) {
+                Map<Figure, Double> figures = stage == Stage.sink ? limits.sink(load, destination) : limits.endToEnd(load, destination);
+                destination.requireSameAs(source);
+                return figures;
             }
+        }
+        try (Warehouse destination = stage == Stage.mysql ? rig.newMySqlDestination() : rig.newDestination()) {
+            Consumer<Launch> start = stage.readsFilledTopic()
+                    ? launch -> route.startSink(launch, destination)
+                    : launch -> route.startBoth(launch, destination);
+            Map<Figure, Double> figures = Stopwatch.time(rig, load, start, launch -> destination.gauge(load));
             destination.requireSameAs(source);
             return figures;
         }

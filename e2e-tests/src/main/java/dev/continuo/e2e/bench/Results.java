@@ -76,7 +76,7 @@ record Results(List<String> setups, List<Result> runs) {
     /** The Native reader's rate over the peer's, for each stage that has both. */
     String summary() {
         ObjectNode ratios = Json.MAPPER.createObjectNode();
-        for (Stage stage : List.of(Stage.capture, Stage.snapshot, Stage.sink, Stage.endToEnd)) {
+        for (Stage stage : List.of(Stage.capture, Stage.snapshot, Stage.sink, Stage.endToEnd, Stage.mysql)) {
             overPeer(stage, Contender.NATIVE)
                     .ifPresent(ratio -> ratios.put(stage.name(), Math.floor(ratio * 100) / 100));
         }

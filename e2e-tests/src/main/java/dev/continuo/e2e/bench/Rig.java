@@ -1,8 +1,10 @@
 package dev.continuo.e2e.bench;
 
 import dev.continuo.e2e.kafka.KafkaBroker;
+import dev.continuo.e2e.mysql.MySqlServer;
 import dev.continuo.e2e.postgres.PostgresServer;
 import dev.continuo.e2e.process.Command;
+import dev.continuo.protocol.MySqlSource;
 import dev.continuo.protocol.SourceConfig;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The servers, which are the same for every contender. */
 final class Rig implements AutoCloseable {
@@ -23,6 +26,14 @@ final class Rig implements AutoCloseable {
         "track_commit_timestamp=on",
         "max_replication_slots=500"
     };
+    // Durable commits and the binlog are MySQL's defaults, and the sizes match PostgreSQL's.
+    private static final String[] MYSQL = {
+        "--innodb-flush-log-at-trx-commit=1",
+        "--sync-binlog=1",
+        "--innodb-buffer-pool-size=1G",
+        "--innodb-redo-log-capacity=1G",
+        "--default-time-zone=+00:00"
+    };
     // The collector's settings are those of Kafka's own start script.
     private static final List<String> BROKER_JVM =
             List.of("-Xms1g", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20", "-XX:InitiatingHeapOccupancyPercent=35");
@@ -35,6 +46,7 @@ final class Rig implements AutoCloseable {
             "log.segment.delete.delay.ms=0");
     final PostgresServer sourceServer = PostgresServer.start(PostgresServer.DEFAULT_VERSION, POSTGRES);
     final PostgresServer destinationServer = PostgresServer.start(PostgresServer.DEFAULT_VERSION, POSTGRES);
+    private @Nullable MySqlServer mySqlServer;
     private int names;
 
     Rig(Options options) {
@@ -69,6 +81,24 @@ final class Rig implements AutoCloseable {
         return new Orders(destinationServer, name("destination"));
     }
 
+    /** The server starts with the first. Its stage is the last, so it is in the way of no other. */
+    Warehouse newMySqlDestination() {
+        if (mySqlServer == null) {
+            mySqlServer = MySqlServer.start(MySqlSource.Flavor.MySql, MYSQL);
+        }
+        return MySqlOrders.create(mySqlServer, name("destination"));
+    }
+
+    Figure databaseFigure() {
+        return mySqlServer == null ? Figure.POSTGRES_CPU : Figure.MYSQL_CPU;
+    }
+
+    double databaseCpuSeconds() {
+        return mySqlServer == null
+                ? Usage.cpuSeconds(sourceServer.process()) + Usage.cpuSeconds(destinationServer.process())
+                : Usage.cpuSeconds(mySqlServer.process());
+    }
+
     /** Writes out what earlier work left dirty, so that the next run does not pay for it. */
     void settle() {
         sourceServer.admin().execute("CHECKPOINT");
@@ -87,5 +117,8 @@ final class Rig implements AutoCloseable {
         kafka.close();
         sourceServer.close();
         destinationServer.close();
+        if (mySqlServer != null) {
+            mySqlServer.close();
+        }
     }
 }

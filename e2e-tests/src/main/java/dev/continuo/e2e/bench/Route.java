@@ -13,10 +13,10 @@ interface Route {
     void startSource(Launch launch);
 
     /** Reads the topic from its start, and gives the consumer group's name. */
-    String startSink(Launch launch, Orders destination);
+    String startSink(Launch launch, Warehouse destination);
 
     /** Starts the source once the sink is ready, so that the source gains no lead before the clock starts. */
-    default void startBoth(Launch launch, Orders destination) {
+    default void startBoth(Launch launch, Warehouse destination) {
         String group = startSink(launch, destination);
         Wait.until(
                 "the sink to join " + group,

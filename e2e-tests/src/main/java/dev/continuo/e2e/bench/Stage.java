@@ -11,7 +11,8 @@ enum Stage {
     endToEnd("Database to database", "changes", "subscription", Contender.values()),
     latency("Commit to destination at 1,000 changes a second", "changes", "", Contender.NATIVE, Contender.PEER),
     memory("Memory", "rows", "", Contender.NATIVE),
-    repair("Repair", "rows", "", Contender.NATIVE);
+    repair("Repair", "rows", "", Contender.NATIVE),
+    mysql("Kafka to MySQL", "changes", "", Contender.NATIVE, Contender.PEER);
 
     final String title;
     final String unit;
@@ -28,12 +29,17 @@ enum Stage {
     }
 
     boolean comparesRates() {
-        return !limit.isEmpty();
+        return !limit.isEmpty() || this == mysql;
+    }
+
+    /** Whether only a sink is timed, so that all runs of a contender read one topic. */
+    boolean readsFilledTopic() {
+        return this == sink || this == mysql;
     }
 
     String label(Contender contender) {
         return switch (contender) {
-            case NATIVE -> this == sink ? "Continuo" : "Continuo, Native";
+            case NATIVE -> readsFilledTopic() ? "Continuo" : "Continuo, Native";
             case DEBEZIUM -> "Continuo, Debezium";
             case PEER -> "Kafka Connect, tuned";
             case LIMIT -> "Limit: " + limit;

@@ -19,12 +19,13 @@ final class Stopwatch {
     private static final Duration STALLED = Duration.ofMinutes(3);
 
     /** The time, and the CPU seconds used so far. */
-    record Mark(long nanos, double own, double postgres, double kafka) {
+    record Mark(long nanos, double own, Figure databaseFigure, double database, double kafka) {
         static Mark now(Rig rig, Launch launch) {
             return new Mark(
                     System.nanoTime(),
                     launch.cpuSeconds(),
-                    Usage.cpuSeconds(rig.sourceServer.process()) + Usage.cpuSeconds(rig.destinationServer.process()),
+                    rig.databaseFigure(),
+ rig.databaseCpuSeconds(),
                     Usage.cpuSeconds(rig.kafka.process()));
         }
 
@@ -36,7 +37,7 @@ final class Stopwatch {
         Map<Figure, Double> costsUntil(Mark later, double changes, Launch launch) {
             double millions = changes / 1e6;
             Map<Figure, Double> figures = launch.peakRss();
-            figures.put(Figure.POSTGRES_CPU, (later.postgres - postgres) / millions);
+            figures.put(databaseFigure, (later.database - database) / millions);
             if (launch.hasJvm()) {
                 figures.put(Figure.CPU, (later.own - own) / millions);
                 figures.put(Figure.KAFKA_CPU, (later.kafka - kafka) / millions);

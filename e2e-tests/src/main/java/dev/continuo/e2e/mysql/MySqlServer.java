@@ -252,6 +252,10 @@ public final class MySqlServer implements AutoCloseable {
         return folder.resolve("data");
     }
 
+    public ChildProcess process() {
+        return process;
+    }
+
     public void crash() {
         process.end("KILL");
     }

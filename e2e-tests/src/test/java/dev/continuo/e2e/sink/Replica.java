@@ -3,11 +3,13 @@ package dev.continuo.e2e.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.continuo.e2e.postgres.Database;
+import dev.continuo.protocol.MySqlSink;
 import dev.continuo.protocol.PostgresSink;
 import dev.continuo.protocol.ResourceId;
 import dev.continuo.protocol.SinkConfig;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.event.TableSchema;
+import dev.continuo.worker.mysql.sink.MySqlDriver;
 import dev.continuo.worker.postgres.sink.PostgresDriver;
 import dev.continuo.worker.sink.Batch;
 import dev.continuo.worker.sink.CatchUp;
@@ -24,7 +26,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 
-/** Drives the PostgreSQL destination as a worker would, so that a test chooses each batch. The table is public.t. */
+/** Drives a SQL destination as a worker would, so that a test chooses each batch. The table is t. */
 final class Replica implements AutoCloseable {
     private static final TopicPartition PARTITION = new TopicPartition("shop.t", 0);
 
@@ -40,7 +42,7 @@ final class Replica implements AutoCloseable {
         topic = new Topic(PARTITION.topic(), "topic-id", partitions);
         history = new SchemaHistory(List.of(shapes));
         shape = shapes[shapes.length - 1];
-        destination = new PostgresDriver(new ResourceId("team", "warehouse"), config).open(unused -> history);
+        destination = driver(config).open(unused -> history);
         try {
             destination.prepare(topic, history);
             position = destination.claim(List.of(PARTITION)).get(PARTITION);
@@ -60,6 +62,11 @@ final class Replica implements AutoCloseable {
 
     Replica(SinkConfig config, TableSchema... shapes) throws Exception {
         this(config, 1, shapes);
+    }
+
+    static Destination.Driver driver(SinkConfig config) {
+        ResourceId id = new ResourceId("team", "warehouse");
+        return config.destination() instanceof MySqlSink ? new MySqlDriver(id, config) : new PostgresDriver(id, config);
     }
 
     static SinkConfig config(Database database, SinkConfig.Writing writing, Map<String, String> columnTypes) {
@@ -93,6 +100,10 @@ final class Replica implements AutoCloseable {
 
     static TableSchema shape(String... columns) {
         return shape(List.of(), columns);
+    }
+
+    Destination destination() {
+        return destination;
     }
 
     Position position() {

@@ -95,7 +95,7 @@ class SinkAuditIT extends DestinationCase {
     }
 
     /** A key alone gives a tombstone. */
-    private static Change change(TableSchema shape, long offset, Object... values) {
+    static Change change(TableSchema shape, long offset, Object... values) {
         return new Change(
                 TOPIC.all().get(0),
                 offset,

@@ -6,6 +6,7 @@ import dev.continuo.protocol.MySqlSource.Flavor;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.runtime.ProblemException;
+import dev.continuo.worker.sql.Jdbc;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -14,6 +15,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** One connection, which never reconnects. Threads take turns on it. */
@@ -40,16 +42,19 @@ final class Session implements AutoCloseable {
         this.flavor = flavor;
     }
 
-    static Session on(Connection connection, Flavor flavor) throws SQLException {
-        Session session = new Session(connection, flavor);
+    /** @param wanted null for either kind */
+    static Session on(Connection connection, @Nullable Flavor wanted) throws SQLException {
         try {
-            session.deadline(DEADLINE);
-            String version = session.value("SELECT VERSION() LIMIT 1");
-            if (version.contains("MariaDB") != (flavor == Flavor.MariaDb)) {
+            connection.setNetworkTimeout(Runnable::run, (int) DEADLINE.toMillis());
+            String version = Jdbc.rows(connection, "SELECT VERSION() LIMIT 1", row -> row.getString(1))
+                    .get(0);
+            Flavor flavor = version.contains("MariaDB") ? Flavor.MariaDb : Flavor.MySql;
+            Session session = new Session(connection, flavor);
+            if (wanted != null && wanted != flavor) {
                 throw new ProblemException(Problem.blocked(
                         "WrongDatabaseKind",
                         "The server's version is " + version + ". Use spec."
-                                + (flavor == Flavor.MySql ? "mariadb." : "mysql.")));
+                                + (flavor == Flavor.MySql ? "mysql." : "mariadb.")));
             }
             // The server's own defaults could change values, cut an answer short, or end a slow read.
             session.execute("SET sql_mode = '', time_zone = '+00:00', sql_select_limit = 18446744073709551615,"

@@ -1,12 +1,9 @@
 package dev.continuo.worker.postgres;
 
 import dev.continuo.protocol.TableName;
+import dev.continuo.worker.sql.Jdbc;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -15,9 +12,7 @@ import java.util.stream.Collectors;
 public final class Sql {
     private Sql() {}
 
-    public interface RowMapper<T> {
-        T map(ResultSet row) throws SQLException;
-    }
+    public interface RowMapper<T> extends Jdbc.Mapper<T> {}
 
     public static String identifier(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
@@ -37,26 +32,12 @@ public final class Sql {
     }
 
     public static void execute(Connection connection, String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.setEscapeProcessing(false);
-            statement.execute(sql);
-        }
+        Jdbc.execute(connection, sql);
     }
 
     public static <T> List<T> rows(Connection connection, String sql, RowMapper<T> mapper, Object... parameters)
             throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            for (int i = 0; i < parameters.length; i++) {
-                statement.setObject(i + 1, parameters[i]);
-            }
-            try (ResultSet result = statement.executeQuery()) {
-                List<T> rows = new ArrayList<>();
-                while (result.next()) {
-                    rows.add(mapper.map(result));
-                }
-                return rows;
-            }
-        }
+        return Jdbc.rows(connection, sql, mapper, parameters);
     }
 
     /** For a query that always gives a row. */

@@ -78,9 +78,7 @@ final class TableVerification {
                 ? "the sink ignores deletes"
                 : brokers.starts(topic.all()).values().stream().anyMatch(start -> start > 0)
                         ? "its topic has lost its oldest records"
-                        : comparison.shared()
-                                ? "_continuo.sink_offsets has rows of another sink or topic for it"
-                                : null;
+                        : comparison.shared() ? "the table of offsets has rows of another sink or topic for it" : null;
         long retention = requireNonNull(
                 brokers.tombstoneRetentions(List.of(topic.name())).get(topic.name()));
         requireInTime(retention);

@@ -3,6 +3,8 @@ package dev.continuo.worker.postgres.sink;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.event.TableSchema.UserType;
 import dev.continuo.worker.postgres.Sql;
+import dev.continuo.worker.sql.Table;
+import dev.continuo.worker.sql.TypeName;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -126,11 +128,11 @@ record Catalog(Connection connection) {
                 table);
     }
 
-    private List<TargetTable.Index> indexes(long table) throws SQLException {
+    private List<Table.Index> indexes(long table) throws SQLException {
         return Sql.rows(
                 connection,
                 INDEXES,
-                row -> new TargetTable.Index(
+                row -> new Table.Index(
                         row.getString(1), row.getBoolean(2), texts(row, 3), texts(row, 4), row.getString(5)),
                 table);
     }

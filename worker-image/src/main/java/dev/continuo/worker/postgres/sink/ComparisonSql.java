@@ -3,6 +3,7 @@ package dev.continuo.worker.postgres.sink;
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.sink.Metadata;
+import dev.continuo.worker.sql.Target;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;

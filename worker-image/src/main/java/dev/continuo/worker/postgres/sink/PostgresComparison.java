@@ -2,7 +2,6 @@ package dev.continuo.worker.postgres.sink;
 
 import dev.continuo.protocol.Outcome;
 import dev.continuo.protocol.Problem;
-import dev.continuo.worker.event.RejectedException;
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.runtime.ProblemException;
@@ -12,6 +11,13 @@ import dev.continuo.worker.sink.Comparison;
 import dev.continuo.worker.sink.Position;
 import dev.continuo.worker.sink.Topic;
 import dev.continuo.worker.sink.UnverifiableException;
+import dev.continuo.worker.sql.CatchUps;
+import dev.continuo.worker.sql.KeyText;
+import dev.continuo.worker.sql.LettersTable;
+import dev.continuo.worker.sql.Offsets;
+import dev.continuo.worker.sql.RecordReader;
+import dev.continuo.worker.sql.Target;
+import dev.continuo.worker.sql.Watchdog;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -41,52 +47,51 @@ final class PostgresComparison implements Comparison {
 
     private final Connection connection;
     private final Watchdog watchdog;
-    private final String sink;
+    private final Offsets<TargetTable> offsets;
     private final LettersTable letters;
     private final Topic topic;
     private final TableSchema shape;
     private final TargetTable table;
     private final ComparisonSql sql;
     private final RecordLoader loader;
-    private final CatchUps catchUps;
+    private final CatchUps<TargetTable> catchUps;
     /** Whether a snapshot or a lock keeps the transaction open between calls. */
     private boolean holding;
 
     private long differences;
     private long tried;
 
-    PostgresComparison(Ddl ddl, Watchdog watchdog, LettersTable letters, Topic topic, Target target, TargetTable table)
+    PostgresComparison(
+            Ddl ddl,
+            Watchdog watchdog,
+            Offsets<TargetTable> offsets,
+            LettersTable letters,
+            Topic topic,
+            Target target,
+            TargetTable table)
             throws SQLException {
         this.connection = ddl.connection();
         this.watchdog = watchdog;
         this.letters = letters;
-        this.sink = letters.sink();
+        this.offsets = offsets;
         this.topic = topic;
         this.shape = target.current();
         this.table = table;
         sql = new ComparisonSql(target, table);
         loader = new RecordLoader(connection, target.history(), sql);
-        catchUps = new CatchUps(connection, sink);
+        catchUps = new CatchUps<>(offsets);
         ddl.createTemporary(sql.createTables());
         connection.commit();
     }
 
     @Override
     public Map<TopicPartition, Position> positions() throws SQLException {
-        return step("BadRecord", () -> {
-            Map<TopicPartition, Position> positions = new OffsetsTable(connection, sink).of(topic, table.oid());
-            if (positions.isEmpty()) {
-                throw new ProblemException(Problem.blocked(
-                        "TableNotReady",
-                        "The sink has not begun to apply " + topic.name() + " to " + table.name() + "."));
-            }
-            return positions;
-        });
+        return step("BadRecord", () -> offsets.of(topic, table.name(), table));
     }
 
     @Override
     public boolean shared() throws SQLException {
-        return step("BadRecord", () -> new OffsetsTable(connection, sink).othersWrite(topic, table.oid()));
+        return step("BadRecord", () -> offsets.othersWrite(topic, table));
     }
 
     @Override
@@ -182,7 +187,7 @@ final class PostgresComparison implements Comparison {
 
     @Override
     public boolean halted() throws SQLException {
-        return step("BadRecord", () -> catchUps.all().values().stream().anyMatch(CatchUp::expired));
+        return step("BadRecord", catchUps::anyExpired);
     }
 
     @Override
@@ -193,11 +198,7 @@ final class PostgresComparison implements Comparison {
             Sql.execute(connection, sql.deleteLater());
             return true;
         });
-        // A row at a time, so that no lock is held while another is awaited.
-        for (TopicPartition partition : topic.all()) {
-            catchUps.mended(partition, table.oid(), catchUp);
-            connection.commit();
-        }
+        catchUps.mended(topic, table, catchUp);
     }
 
     private void load(Watchdog.Work work) throws SQLException {
@@ -241,11 +242,7 @@ final class PostgresComparison implements Comparison {
             if (refusal == null) {
                 throw e;
             }
-            RejectedException why = Refusals.describe(refusal, shape, table);
-            throw new UnverifiableException(
-                    refusedReason,
-                    "Table " + table.name() + " does not take a record of " + topic.name()
-                            + (why.column() == null ? "" : ", column " + why.column()) + ": " + why.getMessage() + ".");
+            throw RecordReader.refused(refusedReason, table.name(), topic, Refusals.describe(refusal, shape, table));
         }
     }
 }

@@ -12,6 +12,7 @@ import dev.continuo.worker.sink.Audit;
 import dev.continuo.worker.sink.Destination;
 import dev.continuo.worker.sink.Indexer;
 import dev.continuo.worker.sink.SchemaHistory;
+import dev.continuo.worker.sql.SqlDestination;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -22,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Connects a sink to PostgreSQL. */
 public record PostgresDriver(ResourceId id, SinkConfig config) implements Destination.Driver {
-    static final Duration WRITE_DEADLINE = Duration.ofSeconds(60);
-    static final Duration CHECK_DEADLINE = Duration.ofSeconds(20);
+    static final Duration WRITE_DEADLINE = SqlDestination.WRITE_DEADLINE;
+    static final Duration CHECK_DEADLINE = SqlDestination.CHECK_DEADLINE;
 
     private static final List<String> SETTINGS = List.of(
             // A frozen replica's locks go before those who wait for them give up.
@@ -59,7 +60,7 @@ public record PostgresDriver(ResourceId id, SinkConfig config) implements Destin
                 Primaries.find(server(), "continuo verification " + id).open(WRITE_DEADLINE);
         try {
             Sql.execute(connection, "SET " + String.join("; SET ", AUDIT_SETTINGS) + "; " + NOTICE_DEATH);
-            return new PostgresAudit(connection, id.toString(), config);
+            return new PostgresAudit(Ddl.on(connection), id.toString(), config);
         } catch (SQLException | RuntimeException e) {
             connection.close();
             throw e;
@@ -71,7 +72,7 @@ public record PostgresDriver(ResourceId id, SinkConfig config) implements Destin
         Connection connection = Primaries.find(server(), "continuo sink " + id).open(WRITE_DEADLINE);
         try {
             Sql.execute(connection, "SET " + String.join("; SET ", SETTINGS));
-            return new PostgresDestination(connection, id.toString(), config, latest);
+            return new PostgresDestination(Ddl.on(connection), id.toString(), config, latest);
         } catch (SQLException | RuntimeException e) {
             connection.close();
             throw e;

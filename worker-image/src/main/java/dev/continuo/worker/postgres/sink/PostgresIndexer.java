@@ -10,6 +10,8 @@ import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.sink.Indexer;
+import dev.continuo.worker.sql.Target;
+import dev.continuo.worker.sql.Watchdog;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -47,10 +49,7 @@ final class PostgresIndexer implements Indexer {
     public void provide(TableSchema shape) throws SQLException {
         TableName table = requireNonNull(targets.get(shape.topic()));
         for (TableSchema.Index index : requireNonNullElse(shape.indexes(), List.<TableSchema.Index>of())) {
-            // Where a row can be there twice, or outlive its delete, its values are not unique.
-            boolean unique = index.unique()
-                    && writing.mode() == SinkConfig.WriteMode.Upsert
-                    && writing.deletes() == SinkConfig.Deletes.Hard;
+            boolean unique = index.unique() && Target.keepsValuesUnique(writing);
             Sql.execute(
                     connection,
                     "SELECT pg_advisory_xact_lock(hashtextextended(" + Sql.literal("continuo indexes " + table)

@@ -2,6 +2,7 @@ package dev.continuo.worker.postgres.sink;
 
 import dev.continuo.worker.event.RejectedException;
 import dev.continuo.worker.event.TableSchema;
+import dev.continuo.worker.sql.TypeName;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Objects;

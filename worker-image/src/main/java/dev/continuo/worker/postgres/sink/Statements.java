@@ -5,7 +5,8 @@ import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.sink.Metadata;
 import dev.continuo.worker.sink.Mode;
-import dev.continuo.worker.sink.SchemaHistory;
+import dev.continuo.worker.sql.Placement;
+import dev.continuo.worker.sql.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -34,21 +35,14 @@ final class Statements {
         this.schema = schema;
         this.table = table;
         mode = target.mode();
-        metadata = target.metadataIn(table);
-        List<String> names = SchemaHistory.names(schema);
-        lacking = SchemaHistory.names(target.source()).stream()
-                .filter(name -> !names.contains(name))
-                .toList();
-        written = IntStream.range(0, names.size())
-                .filter(i -> table.column(names.get(i)).isPresent())
-                .filter(i -> metadata.stream().noneMatch(one -> one.column().equals(names.get(i))))
-                .toArray();
-        TargetTable.Index keyIndex =
-                mode.append() ? null : table.keyIndex(schema.key()).orElseThrow();
-        equalities = keyIndex == null ? List.of() : keyIndex.equalities();
-        key = keyIndex == null
-                ? new int[0]
-                : keyIndex.columns().stream().mapToInt(names::indexOf).toArray();
+        Placement placement = Placement.of(schema, table, target);
+        metadata = placement.metadata();
+        lacking = placement.lacking();
+        written = placement.written();
+        key = placement.key();
+        equalities = mode.append()
+                ? List.of()
+                : table.keyIndex(schema.key()).orElseThrow().equalities();
     }
 
     List<Metadata> metadata() {
@@ -63,15 +57,6 @@ final class Statements {
     /** The columns that a delete takes, in order. */
     int[] key() {
         return key;
-    }
-
-    boolean keysHaveOneSpelling() {
-        return IntStream.of(key).allMatch(i -> target(i).oneSpelling());
-    }
-
-    /** Whether the last change of each key text is all that counts, in any order. */
-    boolean collapsible() {
-        return table.orderSensitiveIndexes(schema.key()).isEmpty() && keysHaveOneSpelling();
     }
 
     /** Base types, since a delete's other columns are null, which a domain may forbid. */

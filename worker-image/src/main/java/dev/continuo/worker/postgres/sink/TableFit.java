@@ -6,73 +6,20 @@ import dev.continuo.worker.event.TableSchema.UserType;
 import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.sink.Metadata;
-import dev.continuo.worker.sink.Mode;
+import dev.continuo.worker.sql.Target;
+import dev.continuo.worker.sql.TypeName;
 import java.util.List;
 
 /** Decides whether a table can take a shape's events. What would risk its data is refused, with the SQL to run. */
 final class TableFit {
     private TableFit() {}
 
-    static void requireSound(TargetTable table, TableSchema schema, Mode mode, int partitions) {
+    static void requireDurable(TargetTable table) {
         if (table.unlogged()) {
             throw new ProblemException(Problem.blocked(
                     "TableUnlogged",
                     "Table " + table.name() + " is unlogged, so a crash would empty it while its offsets stay.",
                     "ALTER TABLE " + Sql.table(table.name()) + " SET LOGGED"));
-        }
-        if (!mode.append() && table.keyIndex(schema.key()).isEmpty()) {
-            throw new ProblemException(Problem.blocked(
-                    "KeyMismatch",
-                    "Table " + table.name() + " has no primary key or unique index on exactly " + schema.key()
-                            + ", the source's key, that is checked at once. Add one, or drop the table to have it made"
-                            + " again.",
-                    "ALTER TABLE " + Sql.table(table.name()) + " ADD UNIQUE (" + Sql.identifiers(schema.key()) + ")"));
-        }
-        if (!table.cascades().isEmpty()) {
-            throw new ProblemException(Problem.blocked(
-                    "ForeignKeyUnsafe",
-                    "Table " + table.name()
-                            + " has a foreign key with an ON DELETE action. Changes to different rows arrive in any order, so it could remove rows that the source has.",
-                    table.cascades().toArray(String[]::new)));
-        }
-        if (mode.append()) {
-            requireRoomForRepeats(table, schema);
-            return;
-        }
-        for (String name : partitions > 1 ? schema.key() : List.<String>of()) {
-            table.column(name).filter(column -> !column.oneSpelling()).ifPresent(column -> {
-                throw new ProblemException(Problem.blocked(
-                        "KeyUnsafe",
-                        "The key column " + name + " of " + table.name() + " is " + column.type()
-                                + ", whose equal values can differ in text. Its topic has " + partitions
-                                + " partitions, so the delete of one spelling could remove the row of another."
-                                + " Use a topic with one partition."));
-            });
-        }
-        List<TargetTable.Index> sensitive = table.orderSensitiveIndexes(schema.key());
-        if (partitions > 1 && !sensitive.isEmpty()) {
-            throw new ProblemException(Problem.blocked(
-                    "UniqueIndexUnsafe",
-                    "Table " + table.name() + " has the unique or exclusion index "
-                            + sensitive.get(0).name()
-                            + " beside its key. Its topic has " + partitions + " partitions, so changes to different"
-                            + " rows arrive in any order and could collide. Drop the index, or use one partition.",
-                    sensitive.stream().map(TargetTable.Index::dropSql).toArray(String[]::new)));
-        }
-    }
-
-    private static void requireRoomForRepeats(TargetTable table, TableSchema schema) {
-        List<TargetTable.Index> unique = table.indexes().stream()
-                .filter(index -> !index.columns().contains(Metadata.OFFSET.column())
-                        && index.columns().stream().allMatch(column -> has(schema, column)))
-                .toList();
-        if (!schema.key().isEmpty() && !unique.isEmpty()) {
-            throw new ProblemException(Problem.blocked(
-                    "UniqueIndexUnsafe",
-                    "Table " + table.name() + " has the unique index "
-                            + unique.get(0).name()
-                            + ", and the sink appends a row for each change of a key. Drop the index, or choose another target.",
-                    unique.stream().map(TargetTable.Index::dropSql).toArray(String[]::new)));
         }
     }
 
@@ -99,22 +46,6 @@ final class TableFit {
         }
     }
 
-    static TypeName typeOf(TableSchema.Column column) {
-        return TypeName.parse(column.type(), "column " + column.name());
-    }
-
-    /** Answers the type under the source's domains. Each is listed after those that it needs. */
-    static TypeName baseOf(TypeName type, List<UserType> types) {
-        TypeName base = type;
-        for (int i = types.size() - 1; i >= 0; i--) {
-            UserType domain = types.get(i);
-            if (domain.baseType() != null && !base.array() && base.names(domain)) {
-                base = TypeName.parse(domain.baseType(), "domain " + domain.name());
-            }
-        }
-        return base;
-    }
-
     private static void requireHolds(
             TargetTable table,
             TargetTable.Column existing,
@@ -127,18 +58,18 @@ final class TableFit {
                         table,
                         column.name(),
                         "is " + existing.type() + ", and columnTypes asks for " + column.type() + ".",
-                        retype(column.name(), typeOf(column).sql()));
+                        retype(column.name(), TypeName.of(column).sql()));
             }
             return;
         }
-        TypeName base = baseOf(typeOf(column), types);
+        TypeName base = TypeName.baseOf(TypeName.of(column), types);
         if (!TypeName.tryParse(existing.baseType()).map(own -> own.holds(base)).orElse(false)) {
             // Where the source has changed the type since, the column must take both, or it would be sent back and
             // forth.
             boolean servesBoth = target.current().columns().stream()
                     .filter(now -> now.name().equals(column.name()))
-                    .allMatch(now ->
-                            base.holds(baseOf(typeOf(now), target.source().types())));
+                    .allMatch(now -> base.holds(
+                            TypeName.baseOf(TypeName.of(now), target.source().types())));
             throw mismatch(
                     table,
                     column.name(),
@@ -151,8 +82,19 @@ final class TableFit {
         return "TYPE " + type + " USING " + Sql.identifier(column) + "::" + type;
     }
 
+    static String definition(Metadata column) {
+        return column.column() + " "
+                + switch (column) {
+                    case SOURCE_TIME, PROCESSED_AT -> "timestamp with time zone";
+                    case OP -> "text";
+                    case DELETED -> "boolean NOT NULL DEFAULT false";
+                    case PARTITION -> "integer";
+                    case OFFSET -> "bigint";
+                };
+    }
+
     static String definition(TableSchema.Column column) {
-        return Ddl.name(column.name()) + " " + typeOf(column).sql();
+        return Ddl.name(column.name()) + " " + TypeName.of(column).sql();
     }
 
     private static boolean has(TableSchema schema, String column) {

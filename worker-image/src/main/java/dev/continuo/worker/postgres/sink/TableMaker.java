@@ -6,7 +6,9 @@ import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.event.TableSchema.UserType;
 import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.runtime.ProblemException;
-import dev.continuo.worker.sink.SchemaHistory;
+import dev.continuo.worker.sql.Alterations;
+import dev.continuo.worker.sql.Target;
+import dev.continuo.worker.sql.TypeName;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -39,7 +41,7 @@ final class TableMaker {
         provideTypes(name, schema, schema.columns());
         List<String> parts = new ArrayList<>(
                 schema.columns().stream().map(TableFit::definition).toList());
-        Alterations.missingMetadata(target, Set.of()).forEach(column -> parts.add(Target.definition(column)));
+        Alterations.missingMetadata(target, Set.of()).forEach(column -> parts.add(TableFit.definition(column)));
         if (!target.mode().append()) {
             parts.add("PRIMARY KEY (" + Sql.identifiers(schema.key()) + ")");
         }
@@ -53,7 +55,7 @@ final class TableMaker {
 
     void alter(Target target, Alterations due) throws SQLException {
         provideTypes(target.name(), target.current(), due.added());
-        for (String statement : due.statements(target.name())) {
+        for (String statement : statements(target.name(), due)) {
             alter("table " + target.name(), statement);
         }
         requireNothingOwed("SchemaChangeNeeded", "Table " + target.name() + " lacks a change that it needs");
@@ -65,28 +67,42 @@ final class TableMaker {
      * @return whether the table got new columns
      */
     boolean admit(TargetTable table, TableSchema schema, Target target) throws SQLException {
-        List<TableSchema.Column> missing = new ArrayList<>();
+        List<TableSchema.Column> missing = allowed ? target.historicalColumns(table, schema) : List.of();
         List<TableSchema.Column> typed = new ArrayList<>();
         for (TableSchema.Column column : schema.columns()) {
-            String base =
-                    TableFit.baseOf(TableFit.typeOf(column), schema.types()).sql();
+            String base = TypeName.baseOf(TypeName.of(column), schema.types()).sql();
             TargetTable.Column own = table.column(column.name()).orElse(null);
-            if (own == null) {
-                if (allowed && target.mode().append() && !column.name().equals(SchemaHistory.NAMELESS)) {
-                    missing.add(column);
-                }
-            } else if (own.baseType().equals(base) && base.contains(".")) {
+            if (own != null && own.baseType().equals(base) && base.contains(".")) {
                 // A column that the user made with another type needs none of the source's.
                 typed.add(new TableSchema.Column(column.name(), base, column.encoding()));
             }
         }
         typed.addAll(missing);
         provideTypes(table.name(), schema, typed);
-        for (String statement : new Alterations(List.of(), List.of(), missing, List.of()).statements(table.name())) {
+        for (String statement : statements(table.name(), Alterations.adding(missing))) {
             alter("table " + table.name(), statement);
         }
         requireNothingOwed("SchemaChangeNeeded", "A type of " + table.name() + " lacks a change that it needs");
         return !missing.isEmpty();
+    }
+
+    static String renameSql(TableName table, String from, String to) {
+        return "ALTER TABLE " + Sql.table(table) + " RENAME COLUMN " + Sql.identifier(from) + " TO " + Ddl.name(to);
+    }
+
+    private static List<String> statements(TableName table, Alterations due) {
+        List<String> statements = new ArrayList<>();
+        due.renames().forEach(rename -> statements.add(renameSql(table, rename.from(), rename.to())));
+        List<String> clauses = new ArrayList<>();
+        due.widened()
+                .forEach(column -> clauses.add("ALTER COLUMN " + Sql.identifier(column.name()) + " "
+                        + TableFit.retype(column.name(), TypeName.of(column).sql())));
+        due.added().forEach(column -> clauses.add("ADD COLUMN " + TableFit.definition(column)));
+        due.metadata().forEach(column -> clauses.add("ADD COLUMN " + TableFit.definition(column)));
+        if (!clauses.isEmpty()) {
+            statements.add("ALTER TABLE " + Sql.table(table) + " " + String.join(", ", clauses));
+        }
+        return statements;
     }
 
     private void createIn(String schema, String sql) throws SQLException {
@@ -121,7 +137,7 @@ final class TableMaker {
     private void provideTypes(TableName table, TableSchema schema, List<TableSchema.Column> columns)
             throws SQLException {
         for (TableSchema.Column column : columns) {
-            provide(TableFit.typeOf(column), schema.types(), "Column " + column.name() + " of " + table);
+            provide(TypeName.of(column), schema.types(), "Column " + column.name() + " of " + table);
         }
     }
 

@@ -1,14 +1,11 @@
 package dev.continuo.worker.postgres.sink;
 
-import dev.continuo.protocol.SinkConfig;
-import dev.continuo.worker.event.RejectedException;
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.sink.Batch;
 import dev.continuo.worker.sink.Change;
-import dev.continuo.worker.sink.Metadata;
-import dev.continuo.worker.sink.Mode;
-import dev.continuo.worker.sink.Row;
+import dev.continuo.worker.sql.ChangeWriter;
+import dev.continuo.worker.sql.Target;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -16,10 +13,9 @@ import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/** Writes one shape's changes to one table, inside the caller's transaction. */
-final class TableWriter {
+/** Writes many changes by COPY, and few by pipelined statements. */
+final class TableWriter extends ChangeWriter {
     /** Below this, pipelined statements are quicker than a COPY and the emptying of its table. */
     private static final int FEWEST_TO_COPY = 200;
 
@@ -32,64 +28,22 @@ final class TableWriter {
     private final Channel channel;
     private final List<TableSchema.Column> columns;
     private final Statements sql;
-    private final Mode mode;
-    private final Row row;
-    private final boolean collapsible;
     private final String stageColumns;
     private final String upsertOne;
     private final String deleteOne;
 
     TableWriter(Channel channel, TableSchema schema, TargetTable table, Target target) {
+        super(schema, table, target, FEWEST_TO_COPY);
         this.channel = channel;
         columns = schema.columns();
-        mode = target.mode();
         sql = new Statements(target.project(schema), table, target);
-        row = new Row(schema);
-        collapsible = sql.collapsible();
         stageColumns = sql.stageColumns();
         upsertOne = sql.upsertOne();
         deleteOne = sql.deleteOne();
     }
 
-    void write(Batch.Table table) throws SQLException {
-        try {
-            if (mode.append()) {
-                append(mode.deletes() == SinkConfig.Deletes.Ignore ? table.withoutDeletes() : table);
-            } else if (mode.deletes() == SinkConfig.Deletes.Ignore) {
-                upsert(table.withoutDeletes());
-            } else if (mode.soft() && collapsible) {
-                // A row that comes and goes within the batch must leave its values.
-                upsert(table.withoutDeletes());
-                writeInOrder(table.finalDeletes());
-            } else {
-                upsert(table);
-            }
-        } finally {
-            row.clear();
-        }
-    }
-
-    /** A dead letter is known to be its key's last by the key's text, which does not show a newer row spelt another way. */
-    void requireReplayable(Batch.Table table) {
-        if (!sql.keysHaveOneSpelling() && table.changes().stream().anyMatch(Change::isDelete)) {
-            throw new RejectedException(
-                    null, "it deletes a key that a newer row may spell another way, so only a mend can apply it");
-        }
-    }
-
-    private void upsert(Batch.Table table) throws SQLException {
-        if (collapsible && table.changes().size() >= FEWEST_TO_COPY) {
-            writeAsSet(table);
-        } else {
-            writeInOrder(table.changes());
-        }
-    }
-
-    /** A tombstone repeats the delete before it, and adds no row. */
-    private void append(Batch.Table table) throws SQLException {
-        List<Change> events = table.changes().stream()
-                .filter(change -> change.value() != null)
-                .toList();
+    @Override
+    protected void append(List<Change> events) throws SQLException {
         if (events.size() >= FEWEST_TO_COPY || events.stream().anyMatch(change -> change.bytes() > LARGEST_TO_BIND)) {
             Sql.execute(channel.connection(), sql.upsertStaged(stage(events), column -> true));
             return;
@@ -103,7 +57,8 @@ final class TableWriter {
         }
     }
 
-    private void writeAsSet(Batch.Table table) throws SQLException {
+    @Override
+    protected Set<ByteBuffer> writeAsSet(Batch.Table table) throws SQLException {
         Set<ByteBuffer> incomplete = new HashSet<>();
         boolean deletes = false;
         List<Change> last = table.lastOfEachKey();
@@ -122,35 +77,24 @@ final class TableWriter {
         Sql.execute(
                 channel.connection(),
                 (deletes ? sql.deleteStaged(stage) + "; " : "") + sql.upsertStaged(stage, column -> true));
-        if (!incomplete.isEmpty()) {
-            // The value that the last change lacks may be in an earlier one.
-            writeInOrder(table.changes().stream()
-                    .filter(change -> incomplete.contains(change.key()))
-                    .toList());
-        }
+        return incomplete;
     }
 
     /** Each run of upserts, and each run of deletes, is one round trip. */
-    private void writeInOrder(List<Change> changes) throws SQLException {
+    @Override
+    protected void writeInOrder(List<Change> changes) throws SQLException {
         try (PreparedStatement upserts = channel.connection().prepareStatement(upsertOne);
                 PreparedStatement deletes = channel.connection().prepareStatement(deleteOne)) {
-            Change lastDelete = null;
+
             boolean deleting = false;
             for (Change change : changes) {
-                if (change.value() == null
-                        && lastDelete != null
-                        && lastDelete.key().equals(change.key())) {
-                    continue;
-                }
                 read(change);
-                // A soft delete that has the whole row is written as one, so that it is kept even if the table lacks
-                // it.
-                boolean delete = row.deleted() && !(mode.soft() && change.value() != null && row.complete());
+                boolean delete = goesByKey(change);
                 if (delete != deleting) {
                     (delete ? upserts : deletes).executeBatch();
                 }
                 deleting = delete;
-                lastDelete = row.deleted() ? change : null;
+
                 if (delete) {
                     channel.parameters()
                             .addBatch(deletes, mode.soft() ? metadata(change) : List.of(), row, sql.key(), columns);
@@ -181,17 +125,5 @@ final class TableWriter {
         }
         channel.copier().end();
         return stage;
-    }
-
-    private void read(Change change) {
-        if (mode.recordsDeletes()) {
-            row.readWithBefore(change);
-        } else {
-            row.read(change);
-        }
-    }
-
-    private List<@Nullable String> metadata(Change change) {
-        return Metadata.texts(sql.metadata(), change, row);
     }
 }

@@ -1,26 +1,25 @@
 package dev.continuo.worker.postgres.sink;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.continuo.worker.event.Encoding;
 import dev.continuo.worker.event.RejectedException;
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.sink.Row;
+import dev.continuo.worker.sql.JsonString;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Rewrites an event's JSON values as PostgreSQL's input text, through one small buffer. */
-final class ValueText {
+final class ValueText implements JsonString.Receiver<SQLException> {
     private static final int BUFFER_BYTES = 64 << 10;
     private static final int BASE64_CHUNK = 16 << 10;
     private static final int LONGEST_DATE = 64;
-    private static final int UNICODE_ESCAPE = 6;
+
     private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
     private static final Pattern ODD_YEAR = Pattern.compile("([+-]?\\d{4,9})(-\\d\\d-\\d\\d[T\\d:.Z]*)");
 
@@ -56,8 +55,10 @@ final class ValueText {
             switch (encoding) {
                 case Binary -> binary(json, start + 1, end - 1);
                 case Date, Timestamp, TimestampUtc -> date(json, start + 1, end - 1);
-                default -> string(json, start + 1, end - 1, column);
+                default -> JsonString.unescape(json, start + 1, end - 1, this);
             }
+        } catch (RejectedException e) {
+            throw new RejectedException(column.name(), String.valueOf(e.getMessage()));
         } catch (IllegalArgumentException e) {
             throw new RejectedException(column.name(), "the value is not well-formed for the encoding " + encoding);
         }
@@ -86,66 +87,17 @@ final class ValueText {
         length = 0;
     }
 
-    private void string(byte[] json, int start, int end, TableSchema.Column column) throws SQLException {
-        int plain = start;
-        int at = start;
-        while (at < end) {
-            byte b = json[at];
-            if (b != '\\') {
-                require(b < 0 || b >= ' ');
-                at++;
-                continue;
-            }
-            copy(json, plain, at);
-            if (json[at + 1] == 'u') {
-                at = unicode(json, at, end, column);
-            } else {
-                character(unescape(json[at + 1]));
-                at += 2;
-            }
-            plain = at;
-        }
-        copy(json, plain, end);
+    @Override
+    public void plain(byte[] bytes, int start, int end) throws SQLException {
+        copy(bytes, start, end);
     }
 
-    private static int unescape(byte letter) {
-        return switch (letter) {
-            case '"', '\\', '/' -> letter;
-            case 'b' -> '\b';
-            case 'f' -> '\f';
-            case 'n' -> '\n';
-            case 'r' -> '\r';
-            case 't' -> '\t';
-            default -> throw new IllegalArgumentException();
-        };
-    }
-
-    /** Answers where the escape, or the pair of them, ends. */
-    private int unicode(byte[] json, int at, int end, TableSchema.Column column) throws SQLException {
-        char first = codeUnit(json, at, end);
-        if (first == 0) {
-            throw new RejectedException(column.name(), "PostgreSQL cannot store the character U+0000");
+    @Override
+    public void escaped(int b) throws SQLException {
+        if (b == 0) {
+            throw new RejectedException(null, "PostgreSQL cannot store the character U+0000");
         }
-        require(!Character.isLowSurrogate(first));
-        int codePoint = first;
-        if (Character.isHighSurrogate(first)) {
-            char second = codeUnit(json, at + UNICODE_ESCAPE, end);
-            require(Character.isLowSurrogate(second));
-            codePoint = Character.toCodePoint(first, second);
-        }
-        for (byte b : Character.toString(codePoint).getBytes(UTF_8)) {
-            character(b);
-        }
-        return at + UNICODE_ESCAPE * Character.charCount(codePoint);
-    }
-
-    private static char codeUnit(byte[] json, int at, int end) {
-        require(at + UNICODE_ESCAPE <= end && json[at] == '\\' && json[at + 1] == 'u');
-        int unit = 0;
-        for (int i = at + 2; i < at + UNICODE_ESCAPE; i++) {
-            unit = (unit << 4) | HexFormat.fromHexDigit(json[i]);
-        }
-        return (char) unit;
+        character(b);
     }
 
     private void character(int b) throws SQLException {

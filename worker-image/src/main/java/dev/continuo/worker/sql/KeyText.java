@@ -1,4 +1,4 @@
-package dev.continuo.worker.postgres.sink;
+package dev.continuo.worker.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,14 +13,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a row's key as events have it. An extra row has no event, and may hold what no event could. */
-final class KeyText {
+public final class KeyText {
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?(e[+-]\\d+)?");
     private static final Pattern BYTES = Pattern.compile("\\\\x\\p{XDigit}*+");
 
     private KeyText() {}
 
     /** @param values PostgreSQL's text for each column of the shape's key */
-    static String of(TableSchema shape, List<@Nullable String> values) {
+    public static String of(TableSchema shape, List<@Nullable String> values) {
         StringJoiner json = new StringJoiner(",", "{", "}");
         for (int i = 0; i < values.size(); i++) {
             String name = shape.key().get(i);

@@ -1,4 +1,4 @@
-package dev.continuo.worker.postgres.sink;
+package dev.continuo.worker.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

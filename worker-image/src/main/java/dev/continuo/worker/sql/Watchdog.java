@@ -1,4 +1,4 @@
-package dev.continuo.worker.postgres.sink;
+package dev.continuo.worker.sql;
 
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -10,10 +10,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Cuts a connection whose work outlasts a deadline. A socket's timeout covers reads, but not a blocked write. */
-final class Watchdog implements AutoCloseable {
+public final class Watchdog implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
 
-    interface Work {
+    public interface Work {
         void run() throws SQLException;
     }
 
@@ -24,12 +24,12 @@ final class Watchdog implements AutoCloseable {
         return thread;
     });
 
-    Watchdog(Connection connection) {
+    public Watchdog(Connection connection) {
         this.connection = connection;
         timer.setRemoveOnCancelPolicy(true);
     }
 
-    void within(Duration deadline, Work work) throws SQLException {
+    public void within(Duration deadline, Work work) throws SQLException {
         Future<?> alarm = timer.schedule(this::abort, deadline.toMillis(), TimeUnit.MILLISECONDS);
         try {
             work.run();
@@ -38,7 +38,7 @@ final class Watchdog implements AutoCloseable {
         }
     }
 
-    void abort() {
+    public void abort() {
         try {
             connection.abort(Runnable::run);
         } catch (SQLException e) {

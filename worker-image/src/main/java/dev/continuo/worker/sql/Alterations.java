@@ -1,11 +1,9 @@
-package dev.continuo.worker.postgres.sink;
+package dev.continuo.worker.sql;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.continuo.protocol.Problem;
-import dev.continuo.protocol.TableName;
 import dev.continuo.worker.event.TableSchema.Column;
-import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.sink.Metadata;
 import dev.continuo.worker.sink.SchemaHistory;
@@ -24,19 +22,27 @@ import org.jspecify.annotations.Nullable;
  * Decides how a table follows the source to its present shape. Nothing here loses a value: a dropped column stays, and
  * whatever else would is refused, with the SQL to run.
  *
- * @param renames in the order in which they can run, and before the rest
+ * @param moves each renamed column's new name, by its old one
+ * @param renames the same one at a time, in the order in which they can run, and before the rest
  */
-record Alterations(List<Rename> renames, List<Column> widened, List<Column> added, List<Metadata> metadata) {
+public record Alterations(
+        Map<String, String> moves,
+        List<Rename> renames,
+        List<Column> widened,
+        List<Column> added,
+        List<Metadata> metadata) {
     private static final int LONGEST_STEM = 12;
 
-    record Rename(String from, String to) {}
+    public record Rename(String from, String to) {}
 
     /** @param reload the statement that has the sink apply the topic again from its start */
-    static Alterations of(TargetTable table, Target target, @Nullable Fitting last, String reload) {
+    static <C extends Table.Column> Alterations of(
+            Dialect<C, ?> dialect, Table<C> table, Target target, @Nullable Fitting last, String reload) {
         Map<String, String> now = last == null ? Map.of() : target.history().namesNow(last.shape());
-        Map<String, String> moves = last == null ? guessMoves(table, target) : moves(table, target, last, now, reload);
-        List<Rename> renames = inOrder(table, moves);
-        Map<String, TargetTable.Column> columns = new HashMap<>();
+        Map<String, String> moves =
+                last == null ? guessMoves(table, target) : moves(dialect, table, target, last, now, reload);
+        List<Rename> renames = inOrder(dialect, table, moves);
+        Map<String, C> columns = new HashMap<>();
         table.columns().forEach(column -> columns.put(moves.getOrDefault(column.name(), column.name()), column));
         Map<String, Column> before = new HashMap<>();
         if (last != null) {
@@ -45,35 +51,36 @@ record Alterations(List<Rename> renames, List<Column> widened, List<Column> adde
         List<Column> widened = new ArrayList<>();
         List<Column> added = new ArrayList<>();
         for (Column column : target.current().columns()) {
-            TargetTable.Column own = columns.get(column.name());
+            C own = columns.get(column.name());
+            Column earlier = before.get(column.name());
             if (own == null) {
                 added.add(column);
-            } else if (widens(own, before.get(column.name()), column, target)) {
+            } else if (earlier != null
+                    && mayFollow(earlier, column, target)
+                    && dialect.widens(own, earlier, column, target)) {
                 widened.add(column);
             }
         }
-        return new Alterations(renames, widened, added, missingMetadata(target, columns.keySet()));
+        return new Alterations(moves, renames, widened, added, missingMetadata(target, columns.keySet()));
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return renames.isEmpty() && widened.isEmpty() && added.isEmpty() && metadata.isEmpty();
     }
 
-    List<String> statements(TableName table) {
-        List<String> statements = new ArrayList<>();
-        renames.forEach(rename -> statements.add(rename(table, rename)));
-        List<String> clauses = new ArrayList<>();
-        widened.forEach(column -> clauses.add("ALTER COLUMN " + Sql.identifier(column.name()) + " "
-                + TableFit.retype(column.name(), TableFit.typeOf(column).sql())));
-        added.forEach(column -> clauses.add("ADD COLUMN " + TableFit.definition(column)));
-        metadata.forEach(column -> clauses.add("ADD COLUMN " + Target.definition(column)));
-        if (!clauses.isEmpty()) {
-            statements.add("ALTER TABLE " + Sql.table(table) + " " + String.join(", ", clauses));
-        }
-        return statements;
+    public static Alterations adding(List<Column> columns) {
+        return new Alterations(Map.of(), List.of(), List.of(), columns, List.of());
     }
 
-    static List<Metadata> missingMetadata(Target target, Set<String> columns) {
+    public List<String> columnsAfter(Table<?> table) {
+        List<String> names = new ArrayList<>();
+        table.columnNames().forEach(name -> names.add(moves.getOrDefault(name, name)));
+        added.forEach(column -> names.add(column.name()));
+        metadata.forEach(column -> names.add(column.column()));
+        return names;
+    }
+
+    public static List<Metadata> missingMetadata(Target target, Set<String> columns) {
         for (Metadata column : target.mode().metadata()) {
             if (target.sends(column.column())) {
                 throw new ProblemException(Problem.blocked(
@@ -89,9 +96,14 @@ record Alterations(List<Rename> renames, List<Column> widened, List<Column> adde
 
     /** A column that a person has renamed or replaced meanwhile is left as they made it. */
     private static Map<String, String> moves(
-            TargetTable table, Target target, Fitting last, Map<String, String> now, String reload) {
+            Dialect<?, ?> dialect,
+            Table<?> table,
+            Target target,
+            Fitting last,
+            Map<String, String> now,
+            String reload) {
         Map<String, String> moves = new LinkedHashMap<>();
-        for (TargetTable.Column column : table.columns()) {
+        for (Table.Column column : table.columns()) {
             String name = column.name();
             if (!last.numbers().containsKey(name) || !last.is(table, name, column)) {
                 continue;
@@ -108,7 +120,7 @@ record Alterations(List<Rename> renames, List<Column> widened, List<Column> adde
                         "The source dropped column " + name + " of " + table.name() + ", and has added one of that"
                                 + " name. The table still has the old values. The SQL keeps them under another name, and"
                                 + " has the topic applied again, so rows go through their recent history once more.",
-                        rename(table.name(), new Rename(name, spare(table, name))),
+                        dialect.renameSql(table.name(), name, spare(table, name)),
                         reload));
             }
         }
@@ -116,7 +128,7 @@ record Alterations(List<Rename> renames, List<Column> widened, List<Column> adde
     }
 
     /** For a table that the sink meets for the first time. */
-    private static Map<String, String> guessMoves(TargetTable table, Target target) {
+    private static Map<String, String> guessMoves(Table<?> table, Target target) {
         Map<String, String> moves = new LinkedHashMap<>();
         for (Column column : target.source().columns()) {
             if (table.column(column.name()).isEmpty()) {
@@ -129,14 +141,14 @@ record Alterations(List<Rename> renames, List<Column> widened, List<Column> adde
         return moves;
     }
 
-    private static List<Rename> inOrder(TargetTable table, Map<String, String> moves) {
+    private static List<Rename> inOrder(Dialect<?, ?> dialect, Table<?> table, Map<String, String> moves) {
         moves.forEach((from, to) -> {
             if (table.column(to).isPresent() && !moves.containsKey(to)) {
                 throw new ProblemException(Problem.blocked(
                         "ColumnRenamed",
                         "The source renamed column " + from + " to " + to + ", and " + table.name()
                                 + " has another column of that name. The sink goes on once that is renamed or dropped.",
-                        rename(table.name(), new Rename(to, spare(table, to)))));
+                        dialect.renameSql(table.name(), to, spare(table, to))));
             }
         });
         List<Rename> renames = new ArrayList<>();
@@ -159,25 +171,14 @@ record Alterations(List<Rename> renames, List<Column> widened, List<Column> adde
         return renames;
     }
 
-    /**
-     * Only a column that had the source's very type follows it. Any other type is the user's choice. A key that events
-     * now write another way is left to the user too, since its rows move between partitions.
-     */
-    private static boolean widens(TargetTable.Column own, @Nullable Column before, Column column, Target target) {
-        if (before == null
-                || !own.type().equals(before.type())
-                || !own.type().equals(own.baseType())
-                || target.chosen().containsKey(column.name())
-                || (target.source().key().contains(column.name()) && before.encoding() != column.encoding())) {
-            return false;
-        }
-        TypeName narrow = TableFit.typeOf(before);
-        TypeName wide = TableFit.typeOf(column);
-        return wide.holds(narrow) && !narrow.holds(wide);
+    /** A key that events now write another way is left to the user, since its rows move between partitions. */
+    private static boolean mayFollow(Column before, Column column, Target target) {
+        return !target.chosen().containsKey(column.name())
+                && !(target.source().key().contains(column.name()) && before.encoding() != column.encoding());
     }
 
     /** Twelve characters leave room for the ending in any script. */
-    private static String spare(TargetTable table, String name) {
+    private static String spare(Table<?> table, String name) {
         String stem = name.codePoints()
                 .limit(LONGEST_STEM)
                 .mapToObj(Character::toString)
@@ -187,10 +188,5 @@ record Alterations(List<Rename> renames, List<Column> widened, List<Column> adde
                 .filter(spare -> table.column(spare).isEmpty())
                 .findFirst()
                 .orElseThrow();
-    }
-
-    private static String rename(TableName table, Rename rename) {
-        return "ALTER TABLE " + Sql.table(table) + " RENAME COLUMN " + Sql.identifier(rename.from()) + " TO "
-                + Ddl.name(rename.to());
     }
 }

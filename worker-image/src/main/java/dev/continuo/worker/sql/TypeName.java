@@ -1,8 +1,8 @@
-package dev.continuo.worker.postgres.sink;
+package dev.continuo.worker.sql;
 
 import dev.continuo.protocol.Problem;
+import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.event.TableSchema.UserType;
-import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.runtime.ProblemException;
 import java.util.List;
 import java.util.Locale;
@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  *
  * @param name without modifiers and brackets
  */
-record TypeName(String sql, String name, List<String> modifiers, boolean array) {
+public record TypeName(String sql, String name, List<String> modifiers, boolean array) {
     private static final String IDENTIFIER = "(?:[a-z_][a-z0-9_$]*+|\"(?:[^\"\\x00]|\"\")++\")";
     private static final String FIELD = "(?:year|month|day|hour|minute|second)";
     private static final Pattern FORM = Pattern.compile("(double precision|character varying|bit varying|interval "
@@ -35,7 +35,7 @@ record TypeName(String sql, String name, List<String> modifiers, boolean array) 
             "time without time zone",
             "interval");
 
-    static Optional<TypeName> tryParse(String text) {
+    public static Optional<TypeName> tryParse(String text) {
         Matcher form = FORM.matcher(text);
         if (text.length() > MAX_LENGTH || !form.matches()) {
             return Optional.empty();
@@ -48,7 +48,7 @@ record TypeName(String sql, String name, List<String> modifiers, boolean array) 
     }
 
     /** Takes a type as people write it, in any case and with spaces. */
-    static Optional<TypeName> fromUser(String text) {
+    public static Optional<TypeName> fromUser(String text) {
         if (text.length() > MAX_LENGTH) {
             return Optional.empty();
         }
@@ -62,7 +62,7 @@ record TypeName(String sql, String name, List<String> modifiers, boolean array) 
     }
 
     /** @param owner what has the type, for the message */
-    static TypeName parse(String text, String owner) {
+    public static TypeName parse(String text, String owner) {
         return tryParse(text)
                 .orElseThrow(() -> new ProblemException(Problem.blocked(
                         "SchemaInvalid",
@@ -71,19 +71,39 @@ record TypeName(String sql, String name, List<String> modifiers, boolean array) 
     }
 
     /** Whether this is the type, or an array of it. */
-    boolean names(UserType type) {
+    public boolean names(UserType type) {
         Matcher parts = QUALIFIED.matcher(name);
         return parts.matches()
-                && quoted(parts.group(1)).equals(Sql.identifier(type.schema()))
-                && quoted(parts.group(2)).equals(Sql.identifier(type.name()));
+                && quoted(parts.group(1)).equals(quote(type.schema()))
+                && quoted(parts.group(2)).equals(quote(type.name()));
     }
 
     private static String quoted(String identifier) {
-        return identifier.startsWith("\"") ? identifier : Sql.identifier(identifier);
+        return identifier.startsWith("\"") ? identifier : quote(identifier);
+    }
+
+    private static String quote(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    public static TypeName of(TableSchema.Column column) {
+        return parse(column.type(), "column " + column.name());
+    }
+
+    /** Answers the type under the source's domains. Each is listed after those that it needs. */
+    public static TypeName baseOf(TypeName type, List<UserType> types) {
+        TypeName base = type;
+        for (int i = types.size() - 1; i >= 0; i--) {
+            UserType domain = types.get(i);
+            if (domain.baseType() != null && !base.array() && base.names(domain)) {
+                base = parse(domain.baseType(), "domain " + domain.name());
+            }
+        }
+        return base;
     }
 
     /** Whether every value of {@code source} fits with nothing rounded or cut. When in doubt, no. */
-    boolean holds(TypeName source) {
+    public boolean holds(TypeName source) {
         boolean unbounded = modifiers.isEmpty();
         boolean anyText = unbounded && (name.equals("text") || name.equals("character varying"));
         if (sql.equals(source.sql) || (anyText && (!array || source.array))) {
@@ -119,7 +139,7 @@ record TypeName(String sql, String name, List<String> modifiers, boolean array) 
         return modifier(0, 0) - modifier(1, 0);
     }
 
-    private int modifier(int index, int otherwise) {
+    public int modifier(int index, int otherwise) {
         return index < modifiers.size() && modifiers.get(index).matches("-?\\d{1,9}")
                 ? Integer.parseInt(modifiers.get(index))
                 : otherwise;

@@ -1,10 +1,8 @@
-package dev.continuo.worker.postgres.sink;
+package dev.continuo.worker.sql;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.continuo.protocol.SinkConfig;
-import dev.continuo.protocol.TableName;
-import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.sink.Batch;
 import dev.continuo.worker.sink.Change;
 import dev.continuo.worker.sink.LetterLedger;
@@ -27,37 +25,25 @@ import org.jspecify.annotations.Nullable;
  *
  * @param token the present replay's, or empty for none
  */
-record LettersTable(Connection connection, String sink, String token, OffsetsTable offsets, boolean exists)
+public record LettersTable(Connection connection, String sink, String token, Offsets<?> offsets, boolean exists)
         implements LetterLedger {
-    private static final TableName NAME = new TableName("_continuo", "sink_dead_letters");
-    private static final String CREATE = """
-            CREATE TABLE _continuo.sink_dead_letters (
-              sink text, topic text, partition integer, record_offset bigint,
-              letter_offset bigint NOT NULL,
-              tried text NOT NULL,
-              PRIMARY KEY (sink, topic, partition, record_offset))""";
-    private static final String MINE = " WHERE sink = ? AND topic = ? AND partition = ?";
     private static final String DUE = "? NOT IN ('', tried)";
 
-    /** The caller holds {@link Ddl#lock}, and commits. */
-    static LettersTable open(Ddl ddl, String sink, SinkConfig.@Nullable DeadLetters config, OffsetsTable offsets)
-            throws SQLException {
+    /** The caller holds {@link Dialect#lock}, and commits. */
+    static LettersTable open(Offsets<?> offsets, SinkConfig.@Nullable DeadLetters config) throws SQLException {
         if (config != null) {
-            ddl.provide(NAME, CREATE);
+            offsets.own.provide(OwnTables.Kind.Letters);
         }
-        boolean exists = new Catalog(ddl.connection())
-                .table(NAME)
-                .filter(TargetTable::writable)
-                .isPresent();
         String token = config == null ? "" : requireNonNullElse(config.replay(), "");
-        return new LettersTable(ddl.connection(), sink, token, offsets, exists);
+        return new LettersTable(
+                offsets.connection, offsets.sink, token, offsets, offsets.own.isUsable(OwnTables.Kind.Letters));
     }
 
     @Override
     public void add(TopicPartition partition, Batch.Advance advance, Entry entry) throws SQLException {
         offsets.advance(Map.of(partition, advance));
         change(
-                "INSERT INTO _continuo.sink_dead_letters VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO " + name() + " VALUES (?, ?, ?, ?, ?, ?)",
                 partition,
                 entry.offset(),
                 entry.letterOffset(),
@@ -71,10 +57,10 @@ record LettersTable(Connection connection, String sink, String token, OffsetsTab
             return Map.of();
         }
         Map<TopicPartition, Count> counts = new HashMap<>();
-        Sql.rows(
+        Jdbc.rows(
                         connection,
-                        "SELECT topic, partition, count(*), count(*) FILTER (WHERE " + DUE
-                                + ") FROM _continuo.sink_dead_letters WHERE sink = ? GROUP BY 1, 2",
+                        "SELECT topic, \"partition\", count(*), count(CASE WHEN " + DUE + " THEN 1 END) FROM " + name()
+                                + " WHERE sink = ? GROUP BY 1, 2",
                         row -> Map.entry(
                                 new TopicPartition(row.getString(1), row.getInt(2)),
                                 new Count(row.getLong(3), row.getLong(4))),
@@ -87,9 +73,9 @@ record LettersTable(Connection connection, String sink, String token, OffsetsTab
 
     @Override
     public List<Entry> due(TopicPartition partition, int limit) throws SQLException {
-        List<Entry> due = Sql.rows(
+        List<Entry> due = Jdbc.rows(
                 connection,
-                "SELECT record_offset, letter_offset FROM _continuo.sink_dead_letters" + MINE + " AND " + DUE
+                "SELECT record_offset, letter_offset FROM " + name() + Offsets.OF_PARTITION + " AND " + DUE
                         + " ORDER BY 1 LIMIT " + limit,
                 row -> new Entry(row.getLong(1), row.getLong(2)),
                 sink,
@@ -102,15 +88,13 @@ record LettersTable(Connection connection, String sink, String token, OffsetsTab
 
     @Override
     public void tried(TopicPartition partition, Collection<Long> records) throws SQLException {
-        Sql.rows(
+        Jdbc.update(
                 connection,
-                "UPDATE _continuo.sink_dead_letters SET tried = ?" + MINE + " AND record_offset = ANY (?) RETURNING 1",
-                row -> true,
+                "UPDATE " + name() + " SET tried = ?" + Offsets.OF_PARTITION + isAmong(records),
                 token,
                 sink,
                 partition.topic(),
-                partition.partition(),
-                array(records));
+                partition.partition());
         connection.commit();
     }
 
@@ -122,21 +106,18 @@ record LettersTable(Connection connection, String sink, String token, OffsetsTab
 
     /** Answers how many were there. The caller commits. */
     int take(TopicPartition partition, Collection<Long> records) throws SQLException {
-        return change(
-                "DELETE FROM _continuo.sink_dead_letters" + MINE + " AND record_offset = ANY (?)",
-                partition,
-                array(records));
+        return change("DELETE FROM " + name() + Offsets.OF_PARTITION + isAmong(records), partition);
     }
 
     /** A partition that went back meets these records again. The caller commits. */
     void forgetFrom(TopicPartition partition, long offset) throws SQLException {
         if (exists) {
-            change("DELETE FROM _continuo.sink_dead_letters" + MINE + " AND record_offset >= ?", partition, offset);
+            change("DELETE FROM " + name() + Offsets.OF_PARTITION + " AND record_offset >= ?", partition, offset);
         }
     }
 
     /** The changes that are dead letters. The caller commits. */
-    Predicate<Change> among(List<Change> changes) throws SQLException {
+    public Predicate<Change> among(List<Change> changes) throws SQLException {
         if (!exists) {
             return change -> false;
         }
@@ -146,9 +127,9 @@ record LettersTable(Connection connection, String sink, String token, OffsetsTab
                 .entrySet()) {
             found.put(
                     run.getKey(),
-                    Set.copyOf(Sql.rows(
+                    Set.copyOf(Jdbc.rows(
                             connection,
-                            "SELECT record_offset FROM _continuo.sink_dead_letters" + MINE
+                            "SELECT record_offset FROM " + name() + Offsets.OF_PARTITION
                                     + " AND record_offset BETWEEN ? AND ?",
                             row -> row.getLong(1),
                             sink,
@@ -163,11 +144,16 @@ record LettersTable(Connection connection, String sink, String token, OffsetsTab
     private int change(String sql, TopicPartition partition, Object... rest) throws SQLException {
         List<Object> all = new ArrayList<>(List.of(sink, partition.topic(), partition.partition()));
         all.addAll(Arrays.asList(rest));
-        return Sql.rows(connection, sql + " RETURNING 1", row -> true, all.toArray())
-                .size();
+        return Jdbc.update(connection, sql, all.toArray());
     }
 
-    private static long[] array(Collection<Long> records) {
-        return records.stream().mapToLong(Long::longValue).toArray();
+    private static String isAmong(Collection<Long> records) {
+        return records.stream()
+                .map(record -> ", " + record)
+                .collect(Collectors.joining("", " AND record_offset IN (-1", ")"));
+    }
+
+    private String name() {
+        return offsets.own.name(OwnTables.Kind.Letters);
     }
 }

@@ -1,5 +1,6 @@
-package dev.continuo.worker.postgres.sink;
+package dev.continuo.worker.sql;
 
+import dev.continuo.protocol.SinkConfig;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.event.TableSchema.Column;
@@ -13,21 +14,21 @@ import java.util.stream.Stream;
 /**
  * What a table should be, once the source has described it.
  *
- * @param chosen the user's types as {@code format_type} writes them, by each column's present name
+ * @param chosen the user's types in the server's own words, by each column's present name
  */
-record Target(TableName name, SchemaHistory history, Mode mode, Map<String, String> chosen) {
+public record Target(TableName name, SchemaHistory history, Mode mode, Map<String, String> chosen) {
 
     /** As the source sends it. */
-    TableSchema source() {
+    public TableSchema source() {
         return history.current().orElseThrow();
     }
 
-    TableSchema current() {
+    public TableSchema current() {
         return project(source());
     }
 
     /** The shape with its columns in their places, under the names and with the types that the table should have. */
-    TableSchema project(TableSchema shape) {
+    public TableSchema project(TableSchema shape) {
         TableSchema now = history.asNow(shape);
         List<Column> columns = now.columns().stream()
                 .map(column ->
@@ -37,29 +38,32 @@ record Target(TableName name, SchemaHistory history, Mode mode, Map<String, Stri
     }
 
     /** Whether the source still has the column. */
-    boolean sends(String column) {
+    public boolean sends(String column) {
         return SchemaHistory.names(source()).contains(column);
     }
 
     /** A metadata column is filled wherever the table has it, so that none goes stale when the spec changes. */
-    List<Metadata> metadataIn(TargetTable table) {
+    public List<Metadata> metadataIn(Table<?> table) {
         return Stream.of(Metadata.values())
                 .filter(one -> table.column(one.column()).isPresent() && !sends(one.column()))
                 .toList();
     }
 
-    Target withOperation() {
-        return new Target(name, history, mode.withOperation(), chosen);
+    /** The columns of an earlier shape that an appended table lacks, since the source has dropped them. */
+    public List<Column> historicalColumns(Table<?> table, TableSchema projected) {
+        return projected.columns().stream()
+                .filter(column -> mode.append()
+                        && !column.name().equals(SchemaHistory.NAMELESS)
+                        && table.column(column.name()).isEmpty())
+                .toList();
     }
 
-    static String definition(Metadata column) {
-        return column.column() + " "
-                + switch (column) {
-                    case SOURCE_TIME, PROCESSED_AT -> "timestamp with time zone";
-                    case OP -> "text";
-                    case DELETED -> "boolean NOT NULL DEFAULT false";
-                    case PARTITION -> "integer";
-                    case OFFSET -> "bigint";
-                };
+    /** Where a row can be there twice, or outlive its delete, its values are not unique as they are in the source. */
+    public static boolean keepsValuesUnique(SinkConfig.Writing writing) {
+        return writing.mode() == SinkConfig.WriteMode.Upsert && writing.deletes() == SinkConfig.Deletes.Hard;
+    }
+
+    Target withOperation() {
+        return new Target(name, history, mode.withOperation(), chosen);
     }
 }
