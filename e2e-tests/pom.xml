@@ -11,6 +11,10 @@
   <artifactId>continuo-e2e-tests</artifactId>
   <description>The sandbox, the demo and the end-to-end tests</description>
 
+  <properties>
+    <artemis.version>2.57.0</artemis.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.continuo</groupId>
@@ -21,6 +25,18 @@
       <artifactId>kafka_2.13</artifactId>
       <version>${kafka.version}</version>
       <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.artemis</groupId>
+      <artifactId>artemis-server</artifactId>
+      <version>${artemis.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.artemis</groupId>
+      <artifactId>artemis-amqp-protocol</artifactId>
+      <version>${artemis.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>

@@ -60,6 +60,26 @@ spec:
               amqp:
                 description: "An event broker that speaks AMQP 1.0."
                 properties:
+                  address:
+                    description: "Where each change goes. {schema}, {table} and {operation}\
+                      \ are filled in. The default is {schema}.{table}."
+                    maxLength: 255
+                    minLength: 1
+                    type: "string"
+                  addressType:
+                    default: "Queue"
+                    description: "What the worker asks the addresses to be. A topic\
+                      \ keeps a message only for the subscriptions that it has then."
+                    enum:
+                    - "Queue"
+                    - "Topic"
+                    type: "string"
+                  addresses:
+                    additionalProperties:
+                      type: "string"
+                    description: "Another address for some tables, by their names."
+                    maxProperties: 1000
+                    type: "object"
                   credentialsKeys:
                     default: {}
                     description: "The keys to read in credentialsSecret."
@@ -78,12 +98,15 @@ spec:
                         type: "string"
                     type: "object"
                   credentialsSecret:
-                    description: "A Secret of this namespace."
+                    description: "A Secret of this namespace, for a SASL login. Without\
+                      \ it the worker is anonymous, or known by its certificate."
                     maxLength: 253
                     pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
                     type: "string"
                   hosts:
-                    description: "Each is host or host:port."
+                    description: "One broker and its standbys, each host or host:port.\
+                      \ The port is 5672, or 5671 with TLS. The worker uses the first\
+                      \ that lets it in."
                     items:
                       maxLength: 260
                       pattern: "^([A-Za-z0-9_.-]+|\\[[0-9a-fA-F:.]+\\])(:[0-9]{1,5})?$"
@@ -91,9 +114,16 @@ spec:
                     maxItems: 16
                     minItems: 1
                     type: "array"
+                  maxMessageSize:
+                    description: "A record whose key and value are larger, in Ki or\
+                      \ Mi up to 512Mi, is a bad record and is never sent. The default\
+                      \ leaves it to the broker."
+                    maxLength: 8
+                    pattern: "^[1-9][0-9]{0,5}(Ki|Mi)$"
+                    type: "string"
                   tls:
                     default: {}
-                    description: "TLS to the destination."
+                    description: "TLS to the broker."
                     properties:
                       caSecret:
                         description: "A Secret whose key ca.crt holds the authorities\

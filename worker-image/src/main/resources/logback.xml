@@ -9,5 +9,7 @@
   <logger name="io.debezium.schema.SchemaNameAdjuster" level="ERROR"/>
   <!-- Logs each error of the server, whose words can quote a hidden value. They are thrown as well. -->
   <logger name="org.mariadb.jdbc" level="OFF"/>
+  <!-- The same holds for an AMQP broker's. -->
+  <logger name="org.apache.qpid" level="OFF"/>
   <root level="WARN"/>
 </configuration>

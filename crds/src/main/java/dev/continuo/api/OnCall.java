@@ -18,12 +18,14 @@ public enum OnCall {
     /** Each new value gives a KafkaUserAcl a new random password. */
     ROTATE,
     /** Each new value has a sink try its dead letters once more. */
-    REPLAY;
+    REPLAY,
+    /** Each new value has an AMQP sink go on past the gaps that it has then. */
+    ACCEPT_GAP;
 
     private static final Set<String> OFF = Set.of("false", "no", "off", "0");
 
     public String key() {
-        return Api.GROUP + "/" + name().toLowerCase(Locale.ROOT);
+        return Api.GROUP + "/" + name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     public @Nullable String valueOn(HasMetadata resource) {

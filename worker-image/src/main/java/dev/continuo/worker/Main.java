@@ -2,6 +2,7 @@ package dev.continuo.worker;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.continuo.protocol.AmqpSink;
 import dev.continuo.protocol.MongoSource;
 import dev.continuo.protocol.MySqlSink;
 import dev.continuo.protocol.MySqlSource;
@@ -12,6 +13,7 @@ import dev.continuo.protocol.RedisSource;
 import dev.continuo.protocol.SinkConfig;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.WorkerConfig;
+import dev.continuo.worker.amqp.AmqpDriver;
 import dev.continuo.worker.capture.CaptureJob;
 import dev.continuo.worker.copy.CopyJob;
 import dev.continuo.worker.mongodb.MongoDriver;
@@ -84,6 +86,9 @@ public final class Main {
         }
         if (sink.destination() instanceof RedisSink) {
             return new RedisDriver(config.id(), sink);
+        }
+        if (sink.destination() instanceof AmqpSink amqp) {
+            return new AmqpDriver(config.id(), config.kafka(), sink, amqp);
         }
 
         throw new IllegalArgumentException("This worker has no driver for the config's destination.");

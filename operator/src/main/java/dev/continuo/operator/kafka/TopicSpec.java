@@ -36,6 +36,10 @@ public record TopicSpec(
         return new TopicSpec(name, partitions, replicationFactor, settings, Set.of(), false, true);
     }
 
+    public TopicSpec withReplicationFactor(@Nullable Integer factor) {
+        return new TopicSpec(name, partitions, factor, settings, unset, ours, asFound);
+    }
+
     /** The same, where another cleanup policy is reported and not corrected. */
     public TopicSpec keepingItsPolicy() {
         return new TopicSpec(name, partitions, replicationFactor, settings, unset, false);

@@ -57,14 +57,19 @@ final class SinkPlan {
                 feed.whole() ? new SinkConfig.Finish(spec.createIndexes()) : null);
 
         List<Grant> grants = new ArrayList<>(kind.grants());
-        List<TopicSpec> topics = new ArrayList<>(kind.topics());
+        SourceSpec source = feed.source() == null ? null : feed.source().getSpec();
+        List<TopicSpec> topics = new ArrayList<>();
+        kind.topics()
+                .forEach(topic -> topics.add(
+                        source == null
+                                ? topic
+                                : topic.withReplicationFactor(source.topics().replicationFactor())));
         Stream.concat(tables.stream().map(SinkConfig.Table::topic), Stream.of(feed.schemaTopic()))
                 .forEach(topic -> grants.add(Grant.topic(topic, READ, DESCRIBE, DESCRIBE_CONFIGS)));
         grants.add(new Grant(ResourceType.GROUP, WorkerId.of(sink).resource().sinkGroup(), List.of(READ)));
         if (letters != null) {
             grants.add(Grant.topic(letters, READ, WRITE, DESCRIBE));
-            topics.add(letterTopic(
-                    letters, feed.source() == null ? null : feed.source().getSpec()));
+            topics.add(letterTopic(letters, source));
         }
         return new WorkerPlan(
                 WorkerPlan.runOrSuspend(sink),

@@ -25,8 +25,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A source's list of tables, checked, and split into names and patterns. */
 final class TableEntries {
-    private static final List<String> RESERVED_ENDINGS =
-            List.of(".continuo-checkpoint", ".continuo-schemas", ".continuo-history", ".continuo-dead-letters");
+    private static final List<String> RESERVED_ENDINGS = List.of(
+            ".continuo-checkpoint",
+            ".continuo-schemas",
+            ".continuo-history",
+            ".continuo-dead-letters",
+            ".continuo-positions");
 
     private final SourceSpec spec;
     private final String prefix;

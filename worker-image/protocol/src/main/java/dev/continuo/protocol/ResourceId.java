@@ -21,6 +21,11 @@ public record ResourceId(String namespace, String name) {
         return qualified() + ".continuo-sink";
     }
 
+    /** Of a sink whose destination cannot hold its positions. */
+    public String positionsTopic() {
+        return qualified() + ".continuo-positions";
+    }
+
     /** Slot names allow no hyphen, so the digest keeps {@code a-b/c} and {@code a/b-c} apart. */
     public String defaultSlot() {
         String readable = ("continuo_" + namespace + "_" + name).replaceAll("[^a-z0-9_]", "_");

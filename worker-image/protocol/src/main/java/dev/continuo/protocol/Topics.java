@@ -97,7 +97,7 @@ public final class Topics {
         return maxEventBytes + maxEventBytes / 64 + BATCH_OVERHEAD_BYTES;
     }
 
-    private static String escape(String identifier) {
+    static String escape(String identifier) {
         StringBuilder escaped = new StringBuilder();
         for (byte b : identifier.getBytes(UTF_8)) {
             if (b == '_' || (b > 0 && Character.isLetterOrDigit(b))) {

@@ -8,10 +8,9 @@ import com.mongodb.connection.ServerDescription;
 import com.mongodb.connection.ServerMonitoringMode;
 import dev.continuo.protocol.Credentials;
 import dev.continuo.protocol.MongoSource;
-import dev.continuo.protocol.PostgresConnection;
 import dev.continuo.protocol.Problem;
-import dev.continuo.protocol.TlsContexts;
 import dev.continuo.worker.postgres.Host;
+import dev.continuo.worker.runtime.DirectTls;
 import dev.continuo.worker.runtime.ProblemException;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
@@ -19,14 +18,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManager;
-import org.postgresql.ssl.NonValidatingFactory;
 
 /** Finds the primary among the hosts, or where one of them says that it is. */
 final class Primaries {
     private static final int DEFAULT_PORT = 27_017;
     private static final int WIRE_VERSION_OF_6_0 = 17;
-    private static final List<String> TLS_MODES = List.of("disable", "require", "verify-ca", "verify-full");
 
     private Primaries() {}
 
@@ -111,21 +107,11 @@ final class Primaries {
                                     source.authSource(),
                                     credentials.password().toCharArray()));
         }
-        PostgresConnection.Tls tls = source.endpoint().tls();
-        if (!TLS_MODES.contains(tls.mode()) || (tls.mode().equals("verify-ca") && tls.caFile() == null)) {
-            throw new ProblemException(
-                    Problem.blocked(
-                            "InvalidTlsMode",
-                            "MongoDB does not negotiate TLS, so tls.mode must be disable, require, verify-ca with tls.caSecret, or verify-full."));
-        }
-        if (!tls.mode().equals("disable")) {
-            TrustManager[] trust = tls.mode().equals("require") && tls.caFile() == null
-                    ? new TrustManager[] {new NonValidatingFactory.NonValidatingTM()}
-                    : TlsContexts.trusting(tls.caFile());
-            SSLContext context = TlsContexts.of(trust, tls.client());
-            settings.applyToSslSettings(ssl -> ssl.enabled(true)
-                    .context(context)
-                    .invalidHostNameAllowed(!tls.mode().equals("verify-full")));
+        DirectTls tls = new DirectTls(source.endpoint().tls());
+        if (tls.enabled()) {
+            SSLContext context = tls.context();
+            settings.applyToSslSettings(
+                    ssl -> ssl.enabled(true).context(context).invalidHostNameAllowed(!tls.checksHostName()));
         }
         return settings.build();
     }

@@ -32,6 +32,11 @@ public record Change(
         return value == null ? -1 : Row.commitMillis(value, -1);
     }
 
+    /** The event's {@code source.lsn}, or -1 likewise. */
+    public long sourcePosition() {
+        return value == null ? -1 : Row.sourcePosition(value, -1);
+    }
+
     public int bytes() {
         return key.remaining() + (value == null ? 0 : value.remaining());
     }

@@ -15,7 +15,7 @@ import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 
 /** A sink's two consumers: one in the group for events, and one of its own for schemas. */
 final class Consumers implements AutoCloseable {
-    private static final int MAX_BATCH_RECORDS = 25_000;
+    static final int MAX_BATCH_RECORDS = 25_000;
     private static final Duration CLOSE_DEADLINE = Duration.ofSeconds(2);
 
     private final PollBudget budget = new PollBudget();
@@ -26,14 +26,14 @@ final class Consumers implements AutoCloseable {
     static Consumers forScans(KafkaConnection kafka, String group) {
         Map<String, Object> properties = kafka.clientProperties();
         properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10);
-        return new Consumers(properties, group);
+        return new Consumers(properties, group, MAX_BATCH_RECORDS);
     }
 
-    Consumers(KafkaConnection kafka, String group) {
-        this(kafka.clientProperties(), group);
+    Consumers(KafkaConnection kafka, String group, int mostRecords) {
+        this(kafka.clientProperties(), group, mostRecords);
     }
 
-    private Consumers(Map<String, Object> properties, String group) {
+    private Consumers(Map<String, Object> properties, String group, int mostRecords) {
         properties.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
         properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
         properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
@@ -47,7 +47,7 @@ final class Consumers implements AutoCloseable {
         properties.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
         properties.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1_000);
         properties.put(ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG, CooperativeStickyAssignor.class.getName());
-        properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, MAX_BATCH_RECORDS);
+        properties.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, mostRecords);
         properties.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
         properties.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 4 << 20);
         // The system's own sizing lets the next fetch arrive while a batch is being written.

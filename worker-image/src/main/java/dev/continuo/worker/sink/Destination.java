@@ -32,6 +32,11 @@ public interface Destination extends AutoCloseable {
             return false;
         }
 
+        /** In one batch. */
+        default int mostRecords() {
+            return Consumers.MAX_BATCH_RECORDS;
+        }
+
         default Remedies remedies(SinkConfig.Writing writing) {
             return Remedies.forTables(writing);
         }

@@ -17,6 +17,7 @@ public final class Row {
     private static final byte[] OP = "op".getBytes(US_ASCII);
     private static final byte[] SOURCE = "source".getBytes(US_ASCII);
     private static final byte[] TS_MS = "ts_ms".getBytes(US_ASCII);
+    private static final byte[] LSN = "lsn".getBytes(US_ASCII);
     private static final byte[] NULL = "null".getBytes(US_ASCII);
     private static final int ABSENT = -1;
 
@@ -178,9 +179,17 @@ public final class Row {
 
     /** When the source committed the event. An event that does not say gets the stand-in. */
     static long commitMillis(ByteBuffer event, long otherwise) {
+        return sourceNumber(event, TS_MS, otherwise);
+    }
+
+    static long sourcePosition(ByteBuffer event, long otherwise) {
+        return sourceNumber(event, LSN, otherwise);
+    }
+
+    private static long sourceNumber(ByteBuffer event, byte[] name, long otherwise) {
         try {
             JsonCursor json = new JsonCursor(event);
-            if (!enterField(json, SOURCE) || !enterField(json, TS_MS)) {
+            if (!enterField(json, SOURCE) || !enterField(json, name)) {
                 return otherwise;
             }
             int start = json.position();

@@ -49,7 +49,7 @@ public final class SinkJob implements Job {
             throw new ProblemException(Problem.blocked("NoTables", "The sink has no table to apply."));
         }
         try (Brokers brokers = new Brokers(config.kafka());
-                Consumers consumers = new Consumers(config.kafka(), config.id().sinkGroup())) {
+                Consumers consumers = new Consumers(config.kafka(), config.id().sinkGroup(), driver.mostRecords())) {
             Schemas schemas = new Schemas(consumers.schemas(), sink.schemaTopic());
             try (Destination destination = driver.open(topic -> schemas.latest(brokers, topic));
                     Session running = new Session(
