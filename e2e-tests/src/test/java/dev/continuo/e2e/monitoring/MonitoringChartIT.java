@@ -82,11 +82,14 @@ class MonitoringChartIT {
     @Test
     void valuesShapeTheObjects() {
         Rendered chart = Rendered.withMonitoring(
+                "namespaces={a,b}",
                 "monitoring.labels.release=stack",
                 "monitoring.alerts.labels.team=data",
                 "monitoring.alerts.rules.GapRepaired.enabled=false",
                 "monitoring.alerts.rules.DeadLetters.severity=page",
                 "monitoring.alerts.rules.RetainedLogGrowing.aboveBytes=53687091200");
+        assertThat(chart.get("PodMonitor", "r-workers").at("/spec/namespaceSelector"))
+                .hasToString("{\"matchNames\":[\"a\",\"b\"]}");
         assertThat(chart.get("PrometheusRule", "r-alerts")
                         .at("/metadata/labels/release")
                         .asText())

@@ -84,6 +84,16 @@ class ManifestsTest {
     }
 
     @Test
+    void aWorkerHasTheLabelsAndThePortThatTheChartsPodMonitorNames() {
+        var pod = deployment("{}").getSpec().getTemplate();
+        assertThat(pod.getMetadata().getLabels())
+                .containsEntry("app.kubernetes.io/managed-by", "continuo")
+                .containsEntry("continuo.dev/source", "shop");
+        assertThat(pod.getSpec().getContainers().get(0).getPorts())
+                .anyMatch(port -> port.getName().equals("status"));
+    }
+
+    @Test
     void givenLabelsCannotTakeThePodOutOfItsDeployment() {
         Deployment deployment = deployment("{labels: {continuo.dev/source: other, team: a}}");
         assertThat(deployment.getSpec().getTemplate().getMetadata().getLabels())
