@@ -5,13 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import dev.continuo.e2e.process.Command;
-import dev.continuo.e2e.process.Tools;
 import dev.continuo.e2e.process.Unchecked;
 import dev.continuo.protocol.Json;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,28 +31,17 @@ class RenderingIT {
             affinity: {nodeAffinity: {}}
             topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule}]
             priorityClassName: high
+            monitoring: {podMonitors: {enabled: true}, alerts: {enabled: true}, dashboard: {enabled: true}}
             podLabels: {team: platform, app.kubernetes.io/name: other}
             podAnnotations: {note: "yes"}
             """.formatted(DIGEST);
 
     private static String render(String... settings) {
-        List<String> command = new ArrayList<>(List.of(
-                Tools.folder("kubernetes-client").resolve("bin/helm").toString(),
-                "template",
-                "cdc",
-                Tools.CHECKOUT.resolve("charts/continuo").toString(),
-                "--namespace=system",
-                "--values=-"));
-        Stream.of(settings).forEach(setting -> command.add("--set=" + setting));
-        return Command.run(command, VALUES);
+        return Helm.render(VALUES, List.of(settings));
     }
 
     private static List<JsonNode> objects(String kind, String... settings) {
-        List<JsonNode> all = Unchecked.get(() -> new YAMLMapper()
-                .readerFor(JsonNode.class)
-                .<JsonNode>readValues(render(settings))
-                .readAll());
-        return all.stream()
+        return Helm.objects(VALUES, List.of(settings)).stream()
                 .filter(object -> object.path("kind").asText().equals(kind))
                 .toList();
     }

@@ -85,6 +85,7 @@ class ValidationIT {
                 arguments(Team.resource("CdcVerification", "x", "sink: b, sampleKeys: 101"), "spec.sampleKeys"),
                 arguments(fresh + "  tabels: []", "unknown field"),
                 arguments(fresh + "  format: JsonWithSchema", "needs postgres.reader Debezium"),
+                arguments(fresh + "  adopt: {}", "adopt needs format JsonWithSchema"),
                 arguments(fresh + "  topics: {partitions: 0}", "spec.topics.partitions"),
                 arguments(fresh + "  topics: {history: 1 week}", "spec.topics.history"),
                 arguments(fresh + "  topics: {maxEventSize: 513Mi}", "at most 512Mi"),
@@ -143,6 +144,7 @@ class ValidationIT {
                 arguments(of("mariadb", "", "debezium: {max.batch.size: '1'}"), "debezium is only for postgres"),
                 arguments(of("mysql", "", "retention: {dropSlotAt: 1Ti}"), "dropSlotAt is only for postgres"),
                 arguments(of("mysql", "", "mode: Copy, limits: {events: 1}"), "neither limits"),
+                arguments(of("mysql", "", "adopt: {}"), "adopt is only for postgres"),
                 arguments(of("mysql", "serverId: 4294967296", ""), "spec.mysql.serverId"),
                 arguments(of("mongodb", "", "mode: Copy"), "mode Copy needs postgres, mysql or mariadb"),
                 arguments(of("mongodb", "", "tables: [{name: a, maskColumns: [{name: b}]}]"), "and key need postgres"),
@@ -181,6 +183,7 @@ class ValidationIT {
             cdcsource/explicit | {"postgres":{"slot":null}}                        | slot cannot be changed
             cdcsource/shop     | {"postgres":{"publication":{"name":"p"}}}         | name cannot be changed
             cdcsource/explicit | {"postgres":{"publication":null}}                 | name cannot be changed
+            cdcsource/explicit | {"adopt":{}}                                      | adopt cannot be set or unset
             cdcsource/shop     | {"mode":"Copy"}                                   | mode cannot be changed
             cdcsource/shop     | {"tables":[{"name":"items","appendOnly":true}]}   | appendOnly cannot be changed
             cdcsource/other    | {"mysql":null,"mariadb":{"hosts":["127.0.0.1:1"],"database":"shop","credentialsSecret":"absent"}} | kind of database cannot be changed

@@ -1,14 +1,11 @@
 package dev.continuo.e2e.monitoring;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import dev.continuo.e2e.process.Command;
+import dev.continuo.e2e.chart.Helm;
 import dev.continuo.e2e.process.Scratch;
-import dev.continuo.e2e.process.Tools;
 import dev.continuo.e2e.process.Unchecked;
 import dev.continuo.protocol.Json;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -17,18 +14,7 @@ record Rendered(List<JsonNode> objects) {
 
     /** @param settings each as for Helm's {@code --set} */
     static Rendered of(List<String> settings) {
-        List<String> command = new ArrayList<>(List.of(
-                Tools.folder("kubernetes-client").resolve("bin/helm").toString(),
-                "template",
-                "r",
-                Tools.CHECKOUT.resolve("charts/continuo").toString(),
-                "--namespace=ns",
-                "--set=kafka.bootstrapServers=kafka:9092"));
-        settings.forEach(setting -> command.add("--set=" + setting));
-        return new Rendered(Unchecked.get(() -> new YAMLMapper()
-                .readerFor(JsonNode.class)
-                .<JsonNode>readValues(Command.run(command))
-                .readAll()));
+        return new Rendered(Helm.objects("kafka: {bootstrapServers: 'kafka:9092'}", settings));
     }
 
     static Rendered withMonitoring(String... settings) {
