@@ -101,23 +101,23 @@ public final class Main {
             return new SinkJob(file, sink, driver(config, sink), health, metrics);
         }
 
-        if (requireNonNull(config.source()).database() instanceof MongoSource mongo) {
+        SourceConfig source = requireNonNull(config.source());
+        if (source.database() instanceof MongoSource mongo) {
             return new CaptureJob(file, new MongoDriver(mongo), health, metrics);
         }
-        if (config.source().database() instanceof PreviewSource preview) {
+        if (source.database() instanceof PreviewSource preview) {
             return new PreviewJob(file, Dialect.of(preview.product()), health, metrics);
         }
-        if (requireNonNull(config.source()).database() instanceof RedisSource) {
-            return new CaptureJob(file, new RedisDatabase.Driver(config.id(), config.source()), health, metrics);
+        if (source.database() instanceof RedisSource) {
+            return new CaptureJob(file, new RedisDatabase.Driver(config.id(), source), health, metrics);
         }
-        SourceConfig source = requireNonNull(config.source());
         if (source.database() instanceof MySqlSource mysql) {
             return source.copy() == null
                     ? new CaptureJob(file, new MySqlDatabase.Driver(config.id(), source, mysql), health, metrics)
                     : new CopyJob(file, new MySqlOriginal.Driver(source, mysql), health, metrics);
         }
-        return requireNonNull(config.source()).copy() == null
+        return source.copy() == null
                 ? new PostgresSource(file, health, metrics)
-                : new CopyJob(file, new PostgresOriginal.Driver(config.id(), config.source()), health, metrics);
+                : new CopyJob(file, new PostgresOriginal.Driver(config.id(), source), health, metrics);
     }
 }

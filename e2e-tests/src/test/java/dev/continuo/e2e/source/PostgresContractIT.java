@@ -1,6 +1,5 @@
 package dev.continuo.e2e.source;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.continuo.e2e.postgres.Database;
 import dev.continuo.e2e.postgres.PostgresServer;
 import dev.continuo.e2e.postgres.Writer;
@@ -9,8 +8,8 @@ import dev.continuo.e2e.worker.Pipeline;
 import dev.continuo.e2e.worker.WorkerProcess;
 import dev.continuo.protocol.GapReason;
 import dev.continuo.protocol.WorkerStatus.State;
-import java.util.Map;
-import java.util.stream.Collectors;
+import dev.continuo.worker.postgres.Sql;
+import java.util.List;
 
 class PostgresContractIT extends SourceContract {
     @Override
@@ -18,13 +17,14 @@ class PostgresContractIT extends SourceContract {
         return new Servers();
     }
 
-    private static final class Servers implements Subject {
+    private static final class Servers extends SqlSubject {
         private final PostgresServer primary = PostgresServer.start(18);
         private final Pipeline pipeline = new Pipeline(primary);
         private final PostgresServer standby;
         private volatile Database database = pipeline.source();
 
         Servers() {
+            super("ON CONFLICT (id) DO UPDATE SET");
             Writer.createTable(database, "t", 0);
             primary.admin().execute("SELECT pg_create_physical_replication_slot('b', true)");
             standby =
@@ -48,31 +48,13 @@ class PostgresContractIT extends SourceContract {
         }
 
         @Override
-        public void put(long firstId, long lastId, long version) {
-            database.execute(
-                    "INSERT INTO t SELECT generate_series(%d, %d), %d ON CONFLICT (id) DO UPDATE SET version = excluded.version"
-                            .formatted(firstId, lastId, version));
+        protected void execute(String sql) {
+            database.execute(sql);
         }
 
         @Override
-        public void delete(long id) {
-            database.execute("DELETE FROM t WHERE id = " + id);
-        }
-
-        @Override
-        public Map<Long, Long> rows() {
-            return database.rows("SELECT id, version FROM t", row -> Map.entry(row.getLong(1), row.getLong(2))).stream()
-                    .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-        }
-
-        @Override
-        public long idOf(JsonNode key) {
-            return key.get("id").asLong();
-        }
-
-        @Override
-        public long versionOf(JsonNode after) {
-            return after.get("version").asLong();
+        protected <T> List<T> query(String sql, Sql.RowMapper<T> mapper) {
+            return database.rows(sql, mapper);
         }
 
         @Override

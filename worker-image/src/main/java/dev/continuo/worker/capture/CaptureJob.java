@@ -2,21 +2,13 @@ package dev.continuo.worker.capture;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.continuo.protocol.Outcome;
 import dev.continuo.protocol.Problem;
-import dev.continuo.protocol.Requests;
-import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.WorkerConfig;
-import dev.continuo.protocol.WorkerStatus;
 import dev.continuo.protocol.WorkerStatus.State;
 import dev.continuo.worker.event.HashKey;
-import dev.continuo.worker.image.Scratch;
 import dev.continuo.worker.runtime.Attempt;
-import dev.continuo.worker.runtime.Attempts;
 import dev.continuo.worker.runtime.ConfigFile;
 import dev.continuo.worker.runtime.Health;
-import dev.continuo.worker.runtime.Job;
-import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.runtime.Restart;
 import dev.continuo.worker.source.Comparisons;
 import dev.continuo.worker.source.KafkaSession;
@@ -24,39 +16,24 @@ import dev.continuo.worker.source.Monitor;
 import dev.continuo.worker.source.Outcomes;
 import dev.continuo.worker.source.Overtakes;
 import dev.continuo.worker.source.ProcessMemory;
-import dev.continuo.worker.source.SourceProgress;
-import dev.continuo.worker.source.Succession;
-import dev.continuo.worker.source.Words;
+import dev.continuo.worker.source.Selector;
+import dev.continuo.worker.source.SourceJob;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
-import java.util.List;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The job of a source that follows a {@link Database}'s log. */
-public final class CaptureJob implements Job {
-    private final WorkerConfig config;
-    private final SourceConfig source;
+public final class CaptureJob extends SourceJob {
     private final Database.Driver driver;
-    private final Health health;
-    private final SourceProgress progress;
-    private final Supplier<Requests> requests;
-    private final Scratch scratch;
-    private final Succession succession = new Succession();
     private final ProcessMemory memory = new ProcessMemory();
-    private final Attempts attempts = new Attempts();
 
     public CaptureJob(ConfigFile file, Database.Driver driver, Health health, MeterRegistry metrics)
             throws IOException {
-        this.config = file.config();
-        this.source = requireNonNull(config.source());
+        super(file, health, metrics);
         this.driver = driver;
-        this.health = health;
-        this.progress = new SourceProgress(metrics);
-        this.requests = file::requests;
-        this.scratch = new Scratch(config.id());
     }
 
     @Override
@@ -67,27 +44,24 @@ public final class CaptureJob implements Job {
     }
 
     private void run(Attempt attempt) throws Exception {
-        KafkaSession kafka = new KafkaSession(config, source, succession, attempt, progress);
+        KafkaSession kafka = openKafka(attempt);
         Checkpoint checkpoint = new Checkpoint(kafka, progress);
         Database database = driver.connect(attempt, kafka);
         if (config.intent() == WorkerConfig.Intent.CleanUp) {
             cleanUp(database, checkpoint);
             return;
         }
-        Words.together(source.faults().stream()
-                        .map(fault -> Problem.blocked("InvalidRules", fault))
-                        .toList())
-                .ifPresent(ProblemException::raise);
-        Selector selector = new Selector(source, database, kafka, checkpoint, progress);
+        requireValidRules();
+        Selector selector = new Selector(source, new Matches(database, checkpoint), kafka, progress);
         Context context = new Context(
                 config.id(),
-                selector.settle(),
+                selector.settle(Duration.ZERO),
                 database,
                 selector,
                 HashKey.read(source),
                 kafka,
                 checkpoint,
-                new Outcomes(requests, kafka, progress),
+                new Outcomes(file::requests, kafka, progress),
                 health,
                 progress,
                 memory,
@@ -164,22 +138,7 @@ public final class CaptureJob implements Job {
     }
 
     @Override
-    public void stop() {
-        attempts.stop();
-    }
-
-    @Override
     public @Nullable Problem explain(Throwable failure) {
         return driver.explain(failure);
-    }
-
-    @Override
-    public WorkerStatus.Source sourceProgress() {
-        return progress.status();
-    }
-
-    @Override
-    public List<Outcome> outcomes() {
-        return progress.outcomes(requests.get());
     }
 }

@@ -15,6 +15,7 @@ import dev.continuo.worker.source.Batch;
 import dev.continuo.worker.source.KafkaSession;
 import dev.continuo.worker.source.Outcomes;
 import dev.continuo.worker.source.ProcessMemory;
+import dev.continuo.worker.source.Selector;
 import dev.continuo.worker.source.SourceProgress;
 import dev.continuo.worker.source.Workplace;
 import java.util.List;
@@ -46,8 +47,7 @@ record Context(
     public Requests pending() {
         Handover running = checkpoint.handover();
         return outcomes.pending(
-                running == null ? null : running.name(),
-                table -> captures(table) || selector.waiting().contains(table));
+                running == null ? null : running.name(), table -> captures(table) || selector.selects(table));
     }
 
     List<TableName> names() {

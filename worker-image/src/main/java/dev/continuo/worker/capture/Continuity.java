@@ -6,7 +6,6 @@ import dev.continuo.protocol.GapReason;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableName;
-import dev.continuo.protocol.Timestamps;
 import dev.continuo.worker.event.Encoding;
 import dev.continuo.worker.event.HashKey;
 import dev.continuo.worker.event.TableSchema;
@@ -89,19 +88,11 @@ final class Continuity {
 
     private void requireConsent(Problem cause) throws InterruptedException {
         boolean suspect = cause.reason().equals(GapReason.DifferentDatabase.name());
-        List<TableName> tables = context.names();
         // The user has said that this server is the right one.
         Gaps.Consent consent = Upgrader.isResuming(checkpoint)
                 ? Gaps.Consent.Given
                 : suspect ? Gaps.Consent.Explicit : Gaps.Consent.Policy;
-        checkpoint.changeGaps(gaps -> gaps.adrift(cause, tables, checkpoint.positionText(), consent, Timestamps.now()));
-        if (!tables.isEmpty()) {
-            context.progress().imageComplete(Images.inGap(checkpoint.gaps()));
-        }
-        if (tables.isEmpty() ? suspended || suspect : tables.stream().noneMatch(mayRepair())) {
-            throw new ProblemException(Words.halted(cause));
-        }
-        context.health().repairing();
+        context.requireNewStart(cause, consent, suspended);
     }
 
     /** A captured table's faults are gaps instead, since changes may have been missed. */
@@ -140,29 +131,15 @@ final class Continuity {
         Map<TableName, String> changes = changes();
         departed.forEach(changes::remove);
         Gaps opened = gaps.withTableGaps(source, changes, topics.replaced(), checkpoint.positionText());
-        if (departed.isEmpty()) {
-            return opened;
-        }
-        // Dropping a matched table is routine, so it stops nothing. Its last changes may be unsent, so it is recorded.
-        return opened.opening(
-                        Words.departed(departed),
-                        departed,
-                        checkpoint.positionText(),
-                        Gaps.Consent.Policy,
-                        Timestamps.now())
-                .limitedTo(remaining(departed));
-    }
-
-    private Set<TableName> remaining(List<TableName> departed) {
-        return context.names().stream()
-                .filter(table -> !departed.contains(table))
-                .collect(Collectors.toSet());
+        return departed.isEmpty() ? opened : opened.withDeparted(departed, context.names(), checkpoint.positionText());
     }
 
     /** It forgets a table that has left, so that it is loaded again if it comes back. */
     private Lineage lineageOf(List<TableName> departed, TopicGuard.Findings topics) {
         Map<String, Lineage.Known> tables = new HashMap<>();
-        for (TableName table : remaining(departed)) {
+        for (TableName table : context.names().stream()
+                .filter(name -> !departed.contains(name))
+                .toList()) {
             Lineage.Known known = checkpoint.lineage().find(table);
             tables.put(table.toString(), known == null ? admitted(table, null, topics) : known);
         }
@@ -197,7 +174,7 @@ final class Continuity {
     }
 
     private Aside setAside(TopicGuard.Findings topics) throws InterruptedException {
-        Predicate<TableName> mayRepair = mayRepair();
+        Predicate<TableName> mayRepair = context.mayRepair(suspended);
         Map<TableName, String> remedies = new LinkedHashMap<>();
         for (SourceConfig.Table table : source.tables()) {
             TableName name = table.name();
@@ -213,11 +190,6 @@ final class Continuity {
                     .ifPresent(remedy -> remedies.put(name, remedy));
         }
         return new Aside(remedies);
-    }
-
-    private Predicate<TableName> mayRepair() throws InterruptedException {
-        Predicate<TableName> allowed = context.mayRepair();
-        return suspended ? table -> false : allowed;
     }
 
     /** The running guard. Whatever it finds is dealt with by the next attempt's {@link #establish}. */
@@ -239,10 +211,7 @@ final class Continuity {
                 && !now.fingerprint().equals(requireNonNull(context.hashKey()).fingerprint())) {
             throw new Restart("the hash's key has changed");
         }
-        // Starting again would throw away a table that is being read.
-        if (context.selector().findsMore() && !suspended && !context.progress().isReadingSnapshot()) {
-            throw new Restart("there is a further table to capture");
-        }
+        context.selector().recheck(suspended);
         List<TableName> tables = context.names();
         context.progress()
                 .imageComplete(Images.check(

@@ -25,11 +25,12 @@ final class HiddenColumns {
                 : Optional.empty();
     }
 
-    /** Where the DDL was not seen, any column that has come may be any that has gone. */
+    /** Where the DDL was not seen, any column that has come may be one that a rule names and that has gone. */
     static Optional<Problem> replaced(SourceConfig.Table entry, Lineage.Ruled before, Form form) {
         List<String> now = form.names();
         return before.columns().stream()
-                .filter(gone -> !now.contains(gone))
+                .filter(gone ->
+                        !now.contains(gone) && entry.rules().ruledColumns().contains(gone))
                 .flatMap(gone -> now.stream()
                         .filter(come -> !before.columns().contains(come))
                         .flatMap(come -> renamed(entry, gone, come).stream()))

@@ -18,8 +18,8 @@ import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.source.Batch;
 import dev.continuo.worker.source.Delivery;
 import dev.continuo.worker.source.Publisher;
+import dev.continuo.worker.source.RuledColumns;
 import dev.continuo.worker.source.SnapshotMeter;
-import dev.continuo.worker.source.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -27,7 +27,6 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -60,21 +59,9 @@ public final class Shape {
                 new TableSchema(TableSchema.VERSION, table.name(), table.topic(), sent, key, List.of()), origin);
     }
 
-    /** @param named a misspelt rule would let a value through, but a pattern's rules need not suit each of its tables */
+    /** As {@link RuledColumns#fault}. */
     public static Optional<Problem> fault(SourceConfig.Table table, Form form, boolean named) {
-        TableRules rules = table.rules();
-        List<String> key = form.keyUnder(rules);
-        return Stream.concat(key.stream(), named ? rules.ruledColumns().stream() : Stream.empty())
-                .filter(column -> !form.names().contains(column))
-                .map(column -> Problem.blocked(
-                        "ColumnMissing",
-                        "A rule names the column " + column + ", which " + table.name()
-                                + " does not have. Letter case counts."))
-                .findFirst()
-                .or(() -> key.stream()
-                        .filter(rules::blanks)
-                        .map(column -> Words.keyHidden(table.name(), column))
-                        .findFirst());
+        return RuledColumns.fault(table.name(), table.rules(), form.names(), form.keyUnder(table.rules()), named);
     }
 
     private static Treatment treatment(TableRules rules, String column) {

@@ -8,20 +8,15 @@ import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.Requests;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.WorkerConfig;
-import dev.continuo.protocol.WorkerStatus;
 import dev.continuo.protocol.WorkerStatus.State;
-import dev.continuo.worker.image.Scratch;
 import dev.continuo.worker.runtime.Attempt;
-import dev.continuo.worker.runtime.Attempts;
 import dev.continuo.worker.runtime.ConfigFile;
 import dev.continuo.worker.runtime.Failures;
 import dev.continuo.worker.runtime.Health;
-import dev.continuo.worker.runtime.Job;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.source.KafkaSession;
 import dev.continuo.worker.source.SnapshotMeter;
-import dev.continuo.worker.source.SourceProgress;
-import dev.continuo.worker.source.Succession;
+import dev.continuo.worker.source.SourceJob;
 import dev.continuo.worker.source.TopicGuard;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
@@ -36,31 +31,18 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The job of a source that copies its database once. */
-public final class CopyJob implements Job {
+public final class CopyJob extends SourceJob {
     private static final Duration CLAIM_INTERVAL = Duration.ofSeconds(5);
     // A fault that needs a person would otherwise have the database read without a break.
     private static final int REST_PER_WORK = 5;
 
-    private final ConfigFile file;
     private final Original.Driver driver;
-    private final WorkerConfig config;
-    private final SourceConfig source;
-    private final Health health;
-    private final SourceProgress progress;
-    private final Scratch scratch;
-    private final Succession succession = new Succession();
     private final Map<List<Object>, Outcome> refused = new ConcurrentHashMap<>();
     private volatile long restNanos;
-    private final Attempts attempts = new Attempts();
 
     public CopyJob(ConfigFile file, Original.Driver driver, Health health, MeterRegistry metrics) throws IOException {
-        this.file = file;
+        super(file, health, metrics);
         this.driver = driver;
-        this.config = file.config();
-        this.source = requireNonNull(config.source());
-        this.health = health;
-        this.progress = new SourceProgress(metrics);
-        this.scratch = new Scratch(config.id());
     }
 
     @Override
@@ -93,7 +75,7 @@ public final class CopyJob implements Job {
     }
 
     private void run(Attempt attempt) throws Exception {
-        KafkaSession kafka = new KafkaSession(config, source, succession, attempt, progress);
+        KafkaSession kafka = openKafka(attempt);
         CopyState stored = kafka.entry(CopyState.KEY, CopyState.class);
         if (stored != null && stored.rows() != null) {
             kafka.use(stored.tables().stream()
@@ -164,18 +146,8 @@ public final class CopyJob implements Job {
     }
 
     @Override
-    public void stop() {
-        attempts.stop();
-    }
-
-    @Override
     public @Nullable Problem explain(Throwable failure) {
         return driver.explain(failure);
-    }
-
-    @Override
-    public WorkerStatus.Source sourceProgress() {
-        return progress.status();
     }
 
     @Override

@@ -1,7 +1,5 @@
 package dev.continuo.worker.preview;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.continuo.protocol.Outcome;
 import dev.continuo.protocol.PreviewSource;
 import dev.continuo.protocol.Problem;
@@ -11,18 +9,14 @@ import dev.continuo.protocol.TlsProblems;
 import dev.continuo.protocol.UnusableTlsFileException;
 import dev.continuo.protocol.WorkerConfig;
 import dev.continuo.protocol.WorkerStatus;
-import dev.continuo.worker.image.Scratch;
 import dev.continuo.worker.runtime.Attempt;
-import dev.continuo.worker.runtime.Attempts;
 import dev.continuo.worker.runtime.ConfigFile;
 import dev.continuo.worker.runtime.Health;
-import dev.continuo.worker.runtime.Job;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.source.KafkaSession;
 import dev.continuo.worker.source.Monitor;
 import dev.continuo.worker.source.ProcessMemory;
-import dev.continuo.worker.source.SourceProgress;
-import dev.continuo.worker.source.Succession;
+import dev.continuo.worker.source.SourceJob;
 import dev.continuo.worker.source.Words;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
@@ -34,27 +28,16 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The job of a source whose snapshot and stream are all Debezium's. It names a gap, and cannot repair one. */
-public final class PreviewJob implements Job {
-    private final ConfigFile file;
-    private final SourceConfig source;
+public final class PreviewJob extends SourceJob {
     private final PreviewSource preview;
     private final Dialect dialect;
-    private final Health health;
-    private final SourceProgress progress;
-    private final Scratch scratch;
-    private final Succession succession = new Succession();
     private final ProcessMemory memory = new ProcessMemory();
-    private final Attempts attempts = new Attempts();
     private final Refusals refusals = new Refusals();
 
     public PreviewJob(ConfigFile file, Dialect dialect, Health health, MeterRegistry metrics) throws IOException {
-        this.file = file;
-        this.source = requireNonNull(file.config().source());
+        super(file, health, metrics);
         this.preview = (PreviewSource) source.database();
         this.dialect = dialect;
-        this.health = health;
-        progress = new SourceProgress(metrics);
-        scratch = new Scratch(file.config().id());
         progress.warnings(List.of(
                 "The " + dialect.traits().title() + " source is a preview: it has not been run against a server."));
     }
@@ -74,7 +57,7 @@ public final class PreviewJob implements Job {
         attempt.onClose(() -> Files.deleteIfExists(trustStore));
         Login login = Login.of(preview, dialect.traits().port(), trustStore);
         Server server = new Server(dialect, login, attempt);
-        KafkaSession kafka = new KafkaSession(file.config(), source, succession, attempt, progress);
+        KafkaSession kafka = openKafka(attempt);
         Checkpoint checkpoint = new Checkpoint(kafka, progress);
         Selection selection = Selection.settle(
                 source,
@@ -115,22 +98,12 @@ public final class PreviewJob implements Job {
     }
 
     @Override
-    public void stop() {
-        attempts.stop();
-    }
-
-    @Override
     public @Nullable Problem explain(Throwable failure) {
         String server = dialect.traits().title();
         if (failure instanceof UnusableTlsFileException) {
             return TlsProblems.explain(failure, server);
         }
         return failure instanceof SQLException sql ? Server.explain(sql, server) : null;
-    }
-
-    @Override
-    public WorkerStatus.Source sourceProgress() {
-        return progress.status();
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -159,6 +160,14 @@ public record Gaps(int version, List<Entry> entries, long lastId) {
                 entry.gap().unrepaired().stream().filter(captured::contains).toList(),
                 entry.gap().to(),
                 entry.gap().repairedAt()));
+    }
+
+    /** Dropping a matched table is routine, so it stops nothing. Its last changes may be unsent, so it is recorded. */
+    public Gaps withDeparted(List<TableName> departed, List<TableName> tables, @Nullable String from) {
+        return opening(Words.departed(departed), departed, from, Consent.Policy, Timestamps.now())
+                .limitedTo(tables.stream()
+                        .filter(table -> !departed.contains(table))
+                        .collect(Collectors.toSet()));
     }
 
     private Gaps adding(

@@ -1,10 +1,13 @@
 package dev.continuo.worker.source;
 
+import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.Requests;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableName;
+import dev.continuo.protocol.Timestamps;
 import dev.continuo.worker.image.Scratch;
 import dev.continuo.worker.runtime.Health;
+import dev.continuo.worker.runtime.ProblemException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -58,6 +61,28 @@ public interface Workplace {
                             && (gaps.areAllUpTo(table, known) || gaps.repairsItself(table, SourceConfig.OnGap.Repair)));
         }
         return allowed;
+    }
+
+    /** None while the source is suspended. */
+    default Predicate<TableName> mayRepair(boolean suspended) throws InterruptedException {
+        Predicate<TableName> allowed = mayRepair();
+        return suspended ? table -> false : allowed;
+    }
+
+    /** Records that the stream is broken, and returns only if it may have a new start. */
+    default void requireNewStart(Problem cause, Gaps.Consent consent, boolean suspended) throws InterruptedException {
+        List<TableName> tables = tablesOr(List.of());
+        checkpoint()
+                .changeGaps(gaps -> gaps.adrift(cause, tables, checkpoint().positionText(), consent, Timestamps.now()));
+        if (!tables.isEmpty()) {
+            progress().imageComplete(Images.inGap(checkpoint().gaps()));
+        }
+        if (tables.isEmpty()
+                ? suspended || consent == Gaps.Consent.Explicit
+                : tables.stream().noneMatch(mayRepair(suspended))) {
+            throw new ProblemException(Words.halted(cause));
+        }
+        health().repairing();
     }
 
     /** @param handingOver a hand-over has to drain whatever the limits, or the application would stay fenced */

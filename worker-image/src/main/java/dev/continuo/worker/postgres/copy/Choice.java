@@ -9,6 +9,7 @@ import dev.continuo.protocol.TableName;
 import dev.continuo.worker.postgres.source.Candidates;
 import dev.continuo.worker.postgres.source.CapturedTable;
 import dev.continuo.worker.runtime.ProblemException;
+import dev.continuo.worker.source.Words;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -25,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  * @param warnings what is left out, and why
  */
 record Choice(List<Item> items, List<String> warnings) {
-    private static final int MOST_WARNINGS = 50;
-
     /** Exactly one of {@code relation} and {@code query} is present. */
     record Item(
             SourceConfig.Table entry,
@@ -78,11 +77,6 @@ record Choice(List<Item> items, List<String> warnings) {
                 warnings.add(name + " is left out. " + fault.get().message());
             }
         }
-        if (warnings.size() > MOST_WARNINGS) {
-            int more = warnings.size() - MOST_WARNINGS;
-            warnings.subList(MOST_WARNINGS, warnings.size()).clear();
-            warnings.add("And " + more + " more.");
-        }
         if (items.isEmpty() || items.size() > SourceConfig.MOST_TABLES) {
             throw new ProblemException(Problem.blocked(
                     items.isEmpty() ? "TableMissing" : "TooManyTables",
@@ -90,7 +84,7 @@ record Choice(List<Item> items, List<String> warnings) {
                             + items.size() + " that can be copied. "
                             + warnings.stream().findFirst().orElse("")));
         }
-        return new Choice(items, warnings);
+        return new Choice(items, Words.bounded(warnings));
     }
 
     List<SourceConfig.Table> entries() {

@@ -1,16 +1,15 @@
 package dev.continuo.worker.postgres.copy;
 
 import dev.continuo.protocol.Problem;
-import dev.continuo.protocol.TableRules;
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.postgres.source.CapturedTable;
 import dev.continuo.worker.postgres.source.Column;
+import dev.continuo.worker.source.RuledColumns;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /**
  * A table or a query's result, as the snapshot sees it.
@@ -45,26 +44,14 @@ record Origin(
     /** What is wrong with its rules, given the columns that it has. */
     Optional<Problem> fault(boolean named) {
         List<String> names = columns.stream().map(Column::name).toList();
-        TableRules rules = table.rules();
         if (names.isEmpty() || new HashSet<>(names).size() < names.size()) {
-            return blocked("QueryInvalid", " has no columns, or two of one name. Give each its own name with AS.");
+            return Optional.of(Problem.blocked(
+                    "QueryInvalid",
+                    table.name() + " has no columns, or two of one name. Give each its own name with AS."));
         }
-        // A misspelt mask would let the value through. A pattern's rules need not suit each of its tables.
-        for (String column : Stream.concat(table.key().stream(), named ? rules.ruledColumns().stream() : Stream.empty())
-                .toList()) {
-            if (!names.contains(column)) {
-                return blocked(
-                        "ColumnMissing", " has no column " + column + ", or only a generated one. Letter case counts.");
-            }
-        }
-        return table.key().stream()
-                .filter(rules::blanks)
-                .findFirst()
-                .flatMap(column -> blocked(
-                        "KeyUnusable", " leaves out or nulls " + column + ", which is in its key. Hash it instead."));
-    }
-
-    private Optional<Problem> blocked(String reason, String fault) {
-        return Optional.of(Problem.blocked(reason, table.name() + fault));
+        return RuledColumns.fault(table.name(), table.rules(), names, table.key(), named)
+                .map(fault -> fault.reason().equals(RuledColumns.MISSING)
+                        ? Problem.blocked(fault.reason(), fault.message() + " A generated column is not copied.")
+                        : fault);
     }
 }

@@ -12,6 +12,7 @@ import dev.continuo.worker.runtime.Health;
 import dev.continuo.worker.source.Coverage;
 import dev.continuo.worker.source.KafkaSession;
 import dev.continuo.worker.source.Outcomes;
+import dev.continuo.worker.source.Selector;
 import dev.continuo.worker.source.SourceProgress;
 import dev.continuo.worker.source.Workplace;
 import java.sql.Connection;

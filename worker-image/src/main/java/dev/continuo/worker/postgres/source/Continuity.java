@@ -7,10 +7,8 @@ import dev.continuo.protocol.GapReason;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableName;
-import dev.continuo.protocol.Timestamps;
 import dev.continuo.protocol.TopicPolicy;
 import dev.continuo.worker.postgres.source.pgoutput.Replay;
-import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.runtime.Restart;
 import dev.continuo.worker.source.Aside;
 import dev.continuo.worker.source.Gaps;
@@ -23,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -89,7 +86,6 @@ final class Continuity {
         }
     }
 
-    /** Dropping a matched table is routine, so it stops nothing. Its last changes may be unsent, so it is recorded. */
     private void releaseDeparted(Lineage lineage, CatalogFacts catalog) throws InterruptedException {
         Gaps gaps = checkpoint.gaps().withdrawn();
         List<TableName> departed = TableGuard.departed(
@@ -100,16 +96,9 @@ final class Continuity {
         if (departed.isEmpty()) {
             return;
         }
-        Lineage left = lineage.without(departed);
-        Problem cause = Words.departed(departed);
         checkpoint.save(Map.of(
-                Lineage.KEY,
-                left,
-                Gaps.KEY,
-                gaps.opening(cause, departed, checkpoint.positionText(), Gaps.Consent.Policy, Timestamps.now())
-                        .limitedTo(tables.stream()
-                                .filter(table -> !departed.contains(table))
-                                .collect(Collectors.toSet()))));
+                Lineage.KEY, lineage.without(departed),
+                Gaps.KEY, gaps.withDeparted(departed, tables, checkpoint.positionText())));
         throw new Restart(Words.several(departed) + " is gone");
     }
 
@@ -134,10 +123,7 @@ final class Continuity {
         if (context.rules().hashKeyChanged()) {
             throw new Restart("the hash's key has changed");
         }
-        // Starting again would throw away a snapshot that is being read.
-        if (context.selector().findsMore() && !suspended && !context.progress().isReadingSnapshot()) {
-            throw new Restart("there is a further table to capture");
-        }
+        context.selector().recheck(suspended);
         Outlet opened = outlet;
         if (opened != null && !layouts.equals(before)) {
             opened.columns().look(opened.tables());
@@ -270,14 +256,7 @@ final class Continuity {
                         && provisioner.identity().timeline()
                                 < requireNonNull(checkpoint.lineage()).timeline());
         Gaps.Consent consent = suspect ? Gaps.Consent.Explicit : Gaps.Consent.Policy;
-        checkpoint.changeGaps(gaps -> gaps.adrift(cause, tables, checkpoint.positionText(), consent, Timestamps.now()));
-        if (!tables.isEmpty()) {
-            context.progress().imageComplete(Images.inGap(checkpoint.gaps()));
-        }
-        if (tables.isEmpty() ? suspended || suspect : tables.stream().noneMatch(mayRepair())) {
-            throw new ProblemException(Words.halted(cause));
-        }
-        context.health().repairing();
+        context.requireNewStart(cause, consent, suspended);
         if (adopting) {
             Slot.drop(context.control(), source.postgres().slot());
         }
@@ -297,12 +276,7 @@ final class Continuity {
                 requireNonNull(checkpoint.lineage()),
                 catalog,
                 table -> gaps.openFor(table).isPresent(),
-                mayRepair(),
+                context.mayRepair(suspended),
                 empty::contains);
-    }
-
-    private Predicate<TableName> mayRepair() throws InterruptedException {
-        Predicate<TableName> allowed = context.mayRepair();
-        return suspended ? table -> false : allowed;
     }
 }

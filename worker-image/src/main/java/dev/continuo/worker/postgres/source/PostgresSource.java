@@ -1,58 +1,38 @@
 package dev.continuo.worker.postgres.source;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.continuo.protocol.Outcome;
 import dev.continuo.protocol.Problem;
-import dev.continuo.protocol.Requests;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.WorkerConfig;
 import dev.continuo.protocol.WorkerStatus;
 import dev.continuo.worker.event.HashKey;
-import dev.continuo.worker.image.Scratch;
 import dev.continuo.worker.postgres.PostgresProblems;
 import dev.continuo.worker.postgres.Primaries;
 import dev.continuo.worker.postgres.source.debezium.DebeziumReader;
 import dev.continuo.worker.postgres.source.debezium.Decoderbufs;
 import dev.continuo.worker.postgres.source.pgoutput.NativeReader;
 import dev.continuo.worker.runtime.Attempt;
-import dev.continuo.worker.runtime.Attempts;
 import dev.continuo.worker.runtime.ConfigFile;
 import dev.continuo.worker.runtime.Health;
-import dev.continuo.worker.runtime.Job;
-import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.source.KafkaSession;
 import dev.continuo.worker.source.Outcomes;
-import dev.continuo.worker.source.SourceProgress;
-import dev.continuo.worker.source.Succession;
-import dev.continuo.worker.source.Words;
+import dev.continuo.worker.source.Selector;
+import dev.continuo.worker.source.SourceJob;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
-import java.util.function.Supplier;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The job of a source that reads PostgreSQL. */
-public final class PostgresSource implements Job {
-    private final WorkerConfig config;
-    private final SourceConfig source;
-    private final Health health;
-    private final SourceProgress progress;
-    private final Succession succession = new Succession();
+public final class PostgresSource extends SourceJob {
+    /** The first snapshot is the cheap way to load a table, so it waits for as long as topics keep coming. */
+    private static final Duration TOPICS_SETTLE = Duration.ofSeconds(3);
+
     private final Memory memory = new Memory();
-    private final Supplier<Requests> requests;
-    private final Scratch scratch;
-    private final Attempts attempts = new Attempts();
 
     public PostgresSource(ConfigFile file, Health health, MeterRegistry metrics) throws IOException {
-        this.config = file.config();
-        this.source = requireNonNull(config.source());
-        this.requests = file::requests;
-        this.scratch = new Scratch(config.id());
-        this.health = health;
-        this.progress = new SourceProgress(metrics);
+        super(file, health, metrics);
     }
 
     @Override
@@ -76,25 +56,24 @@ public final class PostgresSource implements Job {
                 fence.remove();
             }
         } else {
-            attempt.fork("watchdog", new Watchdog(source, connections, progress, memory, requests)::run);
+            attempt.fork("watchdog", new Watchdog(source, connections, progress, memory, file::requests)::run);
             attempt.fork("standbys", new Standbys(postgres, connections, progress)::run);
         }
-        KafkaSession kafka = new KafkaSession(config, source, succession, attempt, progress);
+        KafkaSession kafka = openKafka(attempt);
         Checkpoint checkpoint = new Checkpoint(kafka, progress);
         memory.remember(checkpoint);
-        Outcomes outcomes = new Outcomes(requests, kafka, progress);
+        Outcomes outcomes = new Outcomes(file::requests, kafka, progress);
         boolean cleaning = intent == WorkerConfig.Intent.CleanUp;
         if (!cleaning) {
-            Words.together(source.faults().stream()
-                            .map(fault -> Problem.blocked("InvalidRules", fault))
-                            .toList())
-                    .ifPresent(ProblemException::raise);
+            requireValidRules();
             Decoderbufs.checkSlot(source, control);
         }
         // A clean-up must not wait for the hash's key, or for any table.
         Rulebook rules = new Rulebook(source, cleaning ? null : HashKey.read(source));
-        Selector selector = new Selector(rules, control, kafka, checkpoint, progress);
-        SourceConfig selected = cleaning ? source : selector.settle();
+        Selector selector = new Selector(source, new Matches(rules, control, checkpoint), kafka, progress);
+        SourceConfig selected = cleaning
+                ? source
+                : checkpoint.position() == null ? selector.settle(TOPICS_SETTLE) : selector.settleAtOnce();
         if (!cleaning && source.adopts()) {
             kafka.inspectCleanup();
         }
@@ -134,26 +113,11 @@ public final class PostgresSource implements Job {
     }
 
     @Override
-    public void stop() {
-        attempts.stop();
-    }
-
-    @Override
     public @Nullable Problem explain(Throwable failure) {
         return explainSql(failure);
     }
 
     static @Nullable Problem explainSql(Throwable failure) {
         return failure instanceof SQLException sql ? PostgresProblems.explain(sql, "the source database") : null;
-    }
-
-    @Override
-    public WorkerStatus.Source sourceProgress() {
-        return progress.status();
-    }
-
-    @Override
-    public List<Outcome> outcomes() {
-        return progress.outcomes(requests.get());
     }
 }
