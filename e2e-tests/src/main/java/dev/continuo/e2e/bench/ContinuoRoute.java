@@ -64,7 +64,8 @@ final class ContinuoRoute implements Route {
     public String startSink(Launch launch, Warehouse destination) {
         ResourceId sinkId = id(rig.name(source.postgres().slot(), "sink"));
         SinkConfig sink = new SinkConfig(
-                destination.destination(), Topics.forSchemas(id.qualified()),
+                destination.destination(),
+                Topics.forSchemas(id.qualified()),
                 List.of(new SinkConfig.Table(topic.name(), destination.table())));
         launch.addJvm(Figure.SINK_RSS, WorkerJvm.start(config(sinkId, null, sink), rig.options.workerFlags()));
         return sinkId.sinkGroup();

@@ -32,7 +32,8 @@ interface Gauge extends AutoCloseable {
 
     /** Two look-ups in the index: the newest row, and the row that the last change deletes. */
     static String backlogQuery(Load backlog) {
-        return "SELECT max(id) - (SELECT count(*) FROM orders WHERE id = " + Orders.lastDeleted(backlog) + ") FROM orders";
+        return "SELECT max(id) - (SELECT count(*) FROM orders WHERE id = " + Orders.lastDeleted(backlog)
+                + ") FROM orders";
     }
 
     /** A table that is yet to be made counts as 0. */

@@ -98,10 +98,14 @@ final class Orders implements Warehouse {
     @Override
     public Map<String, String> peerSettings() {
         return Map.of(
-                "connection.url", "jdbc:postgresql://" + database.address() + "/" + database.name(),
-                "connection.username", database.user(),
-                "connection.password", database.password(),
-                "dialect.postgres.unnest.insert.enabled", "true");
+                "connection.url",
+                "jdbc:postgresql://" + database.address() + "/" + database.name(),
+                "connection.username",
+                database.user(),
+                "connection.password",
+                database.password(),
+                "dialect.postgres.unnest.insert.enabled",
+                "true");
     }
 
     @Override

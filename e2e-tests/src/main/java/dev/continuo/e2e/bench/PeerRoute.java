@@ -79,7 +79,7 @@ final class PeerRoute implements Route {
 
     @Override
     public String startSink(Launch launch, Warehouse destination) {
-        
+
         Map<String, String> settings = new HashMap<>(SINK);
         settings.put("topics", topic.name());
         settings.putAll(destination.peerSettings());

@@ -98,7 +98,8 @@ final class RateStage {
     private Map<Figure, Double> toDestination(@Nullable Route route) {
         if (route == null) {
             try (Orders destination = rig.newDestination()) {
-                Map<Figure, Double> figures = stage == Stage.sink ? limits.sink(load, destination) : limits.endToEnd(load, destination);
+                Map<Figure, Double> figures =
+                        stage == Stage.sink ? limits.sink(load, destination) : limits.endToEnd(load, destination);
                 destination.requireSameAs(source);
                 return figures;
             }

@@ -1,30 +1,31 @@
 package dev.continuo.e2e.bench;
 
-import java.util.ArrayList;
-import dev.continuo.e2e.process.ChildProcess;
-import redis.clients.jedis.CommandArguments;
-import java.util.function.Consumer;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.continuo.protocol.Json;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.continuo.e2e.kafka.TopicReader;
+import dev.continuo.e2e.process.ChildProcess;
+import dev.continuo.e2e.process.Network;
+import dev.continuo.e2e.process.Scratch;
+import dev.continuo.e2e.process.Unchecked;
+import dev.continuo.e2e.redis.RedisServer;
+import dev.continuo.protocol.Json;
 import dev.continuo.protocol.KeyTemplate;
+import dev.continuo.protocol.RedisSink;
+import dev.continuo.protocol.ResourceId;
+import dev.continuo.protocol.SinkConfig;
+import dev.continuo.protocol.SourceConfig;
+import dev.continuo.protocol.Topics;
+import dev.continuo.protocol.WorkerConfig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.continuo.e2e.process.Network;
-import java.nio.file.Path;
-import dev.continuo.e2e.redis.RedisServer;
-import dev.continuo.protocol.RedisSink;
-import dev.continuo.protocol.ResourceId;
-import dev.continuo.e2e.process.Scratch;
-import dev.continuo.protocol.SinkConfig;
-import dev.continuo.protocol.SourceConfig;
-import dev.continuo.e2e.kafka.TopicReader;
-import dev.continuo.protocol.Topics;
-import dev.continuo.e2e.process.Unchecked;
-import dev.continuo.protocol.WorkerConfig;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
+import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.util.RedisOutputStream;
 
@@ -73,7 +74,8 @@ public final class RedisBench {
         List<Double> own = new ArrayList<>();
         for (int run = 0; run < rig.options.runs(); run++) {
             // A digest of all values takes as long as a run.
-            String[] check = run == 0 ? new String[] {"DEBUG", "DIGEST"} : new String[] {"EXISTS", PREFIX + load.inserts()};
+            String[] check =
+                    run == 0 ? new String[] {"DEBUG", "DIGEST"} : new String[] {"EXISTS", PREFIX + load.inserts()};
             peer.add(time("redis-cli --pipe", this::startPipe));
             Object expected = redis.call(check[0], check[1]);
             own.add(time("Continuo", this::startSink));
@@ -159,15 +161,20 @@ public final class RedisBench {
     /** One HSET or DEL for each change, made without the sink's code. */
     private void writeCommands() throws IOException {
         try (RedisOutputStream out = new RedisOutputStream(Files.newOutputStream(commands))) {
-            TopicReader.readCommitted(rig.kafka.connection().clientProperties(), route.topic().name(), record -> {
-                if (record.value() != null) {
-                    JsonNode after = Unchecked.get(() -> Json.MAPPER.readTree(record.value())).required("after");
-                    CommandArguments command = new CommandArguments(after.isNull() ? Protocol.Command.DEL : Protocol.Command.HSET);
-                    command.add(PREFIX + record.key().replaceAll("\\D", ""));
-                    after.properties().forEach(field -> command.add(field.getKey()).add(field.getValue().asText()));
-                    Protocol.sendCommand(out, command);
-                }
-            });
+            TopicReader.readCommitted(
+                    rig.kafka.connection().clientProperties(), route.topic().name(), record -> {
+                        if (record.value() != null) {
+                            JsonNode after = Unchecked.get(() -> Json.MAPPER.readTree(record.value()))
+                                    .required("after");
+                            CommandArguments command =
+                                    new CommandArguments(after.isNull() ? Protocol.Command.DEL : Protocol.Command.HSET);
+                            command.add(PREFIX + record.key().replaceAll("\\D", ""));
+                            after.properties()
+                                    .forEach(field -> command.add(field.getKey())
+                                            .add(field.getValue().asText()));
+                            Protocol.sendCommand(out, command);
+                        }
+                    });
             out.flush();
         }
     }

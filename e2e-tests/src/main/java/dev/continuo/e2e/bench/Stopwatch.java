@@ -25,7 +25,7 @@ final class Stopwatch {
                     System.nanoTime(),
                     launch.cpuSeconds(),
                     rig.databaseFigure(),
- rig.databaseCpuSeconds(),
+                    rig.databaseCpuSeconds(),
                     Usage.cpuSeconds(rig.kafka.process()));
         }
 

@@ -16,10 +16,12 @@ public record SinkDatabase(MySqlSchema schema) {
     private static final int NO_SUCH_TABLE = 1146;
 
     public static SinkDatabase create(MySqlServer server, String name) {
-        server.admin().execute(
-                "CREATE DATABASE " + name,
-                "CREATE USER " + name + " IDENTIFIED BY '" + MySqlSchema.PASSWORD + "'",
-                "GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, INDEX, CREATE TEMPORARY TABLES ON " + name + ".* TO " + name);
+        server.admin()
+                .execute(
+                        "CREATE DATABASE " + name,
+                        "CREATE USER " + name + " IDENTIFIED BY '" + MySqlSchema.PASSWORD + "'",
+                        "GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, INDEX, CREATE TEMPORARY TABLES ON " + name
+                                + ".* TO " + name);
         return new SinkDatabase(new MySqlSchema(server, name));
     }
 
@@ -41,7 +43,10 @@ public record SinkDatabase(MySqlSchema schema) {
                 destination,
                 sink.schemaTopic(),
                 sink.tables().stream()
-                        .map(table -> new SinkConfig.Table(table.topic(), new TableName(name(), table.target().table()), table.columnTypes()))
+                        .map(table -> new SinkConfig.Table(
+                                table.topic(),
+                                new TableName(name(), table.target().table()),
+                                table.columnTypes()))
                         .toList(),
                 sink.writing(),
                 sink.deadLetters(),

@@ -1,11 +1,11 @@
 package dev.continuo.e2e.redis;
 
-import java.util.ArrayList;
-import redis.clients.jedis.util.JedisClusterCRC16;
-import java.util.List;
 import dev.continuo.e2e.process.Network;
-import java.util.stream.Stream;
 import dev.continuo.e2e.process.Wait;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import redis.clients.jedis.util.JedisClusterCRC16;
 
 /** A real Redis Cluster of three primaries, with a third of the slots each. */
 public final class RedisCluster implements AutoCloseable {
@@ -32,7 +32,10 @@ public final class RedisCluster implements AutoCloseable {
     private RedisServer startNode() {
         int busPort = Network.freePort();
         RedisServer node = RedisServer.start(
-                "cluster-enabled yes", "cluster-port " + busPort, "cluster-announce-ip " + Network.HOST, "cluster-allow-replica-migration no");
+                "cluster-enabled yes",
+                "cluster-port " + busPort,
+                "cluster-announce-ip " + Network.HOST,
+                "cluster-allow-replica-migration no");
         node.call("CLUSTER", "SET-CONFIG-EPOCH", nodes.size() + 1);
         nodes.add(node);
         busPorts.add(busPort);
@@ -64,7 +67,8 @@ public final class RedisCluster implements AutoCloseable {
 
     /** Runs the command where its key is, unless that key's slot is on its way. */
     public Object call(String command, String key, Object... parts) {
-        return owner(slot(key)).call(command, Stream.concat(Stream.of(key), Stream.of(parts)).toArray());
+        return owner(slot(key))
+                .call(command, Stream.concat(Stream.of(key), Stream.of(parts)).toArray());
     }
 
     public static int slot(String key) {
@@ -76,7 +80,10 @@ public final class RedisCluster implements AutoCloseable {
             List<?> range = (List<?>) one;
             if ((Long) range.get(0) <= slot && slot <= (Long) range.get(1)) {
                 long port = (Long) ((List<?>) range.get(2)).get(1);
-                return nodes.stream().filter(node -> node.port() == port).findFirst().orElseThrow();
+                return nodes.stream()
+                        .filter(node -> node.port() == port)
+                        .findFirst()
+                        .orElseThrow();
             }
         }
         throw new IllegalStateException("No node has slot " + slot);
@@ -93,7 +100,8 @@ public final class RedisCluster implements AutoCloseable {
     }
 
     public void endMove(int slot, RedisServer to) {
-        Stream.concat(Stream.of(to), nodes.stream()).forEach(node -> node.call("CLUSTER", "SETSLOT", slot, "NODE", id(to)));
+        Stream.concat(Stream.of(to), nodes.stream())
+                .forEach(node -> node.call("CLUSTER", "SETSLOT", slot, "NODE", id(to)));
     }
 
     private static String id(RedisServer node) {

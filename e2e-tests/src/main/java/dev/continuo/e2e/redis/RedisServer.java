@@ -1,6 +1,5 @@
 package dev.continuo.e2e.redis;
 
-import redis.clients.jedis.exceptions.JedisDataException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -17,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import redis.clients.jedis.Connection;
+import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.util.SafeEncoder;
 
@@ -44,16 +44,17 @@ public final class RedisServer implements AutoCloseable {
 
     /** After {@link #kill}, on the same port and folder. It is empty unless its settings keep data on disk. */
     public synchronized void restart() {
-        process = ChildProcess.start(
-                List.of(program("redis-server"), file.toString()),
-                Scratch.log("redis"));
+        process = ChildProcess.start(List.of(program("redis-server"), file.toString()), Scratch.log("redis"));
         process.await("Redis to listen", Wait.DEADLINE, this::listens, () -> "");
         connection = new Connection(Network.HOST, port);
         connection.setSoTimeout((int) Wait.DEADLINE.toMillis());
     }
 
     public static String program(String name) {
-        return Tools.folder("redis-" + System.getProperty("e2e.redis", "8")).resolve("bin").resolve(name).toString();
+        return Tools.folder("redis-" + System.getProperty("e2e.redis", "8"))
+                .resolve("bin")
+                .resolve(name)
+                .toString();
     }
 
     /** @param settings lines of redis.conf */

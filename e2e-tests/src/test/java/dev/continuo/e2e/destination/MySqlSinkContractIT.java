@@ -27,12 +27,15 @@ class MySqlSinkContractIT extends SinkContract {
         @Override
         public SinkConfig config(String address) {
             return database.receiving(
-                    pipeline.sinkConfig(), database.destination(List.of(address), new PostgresConnection.Tls("disable", null, null)));
+                    pipeline.sinkConfig(),
+                    database.destination(List.of(address), new PostgresConnection.Tls("disable", null, null)));
         }
 
         @Override
         public Map<Long, Long> items() {
-            return database.rowsIfThere("SELECT id, version FROM items", row -> Map.entry(row.getLong(1), row.getLong(2))).stream()
+            return database
+                    .rowsIfThere("SELECT id, version FROM items", row -> Map.entry(row.getLong(1), row.getLong(2)))
+                    .stream()
                     .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
         }
 

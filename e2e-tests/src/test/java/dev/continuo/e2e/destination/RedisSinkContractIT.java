@@ -1,16 +1,17 @@
 package dev.continuo.e2e.destination;
 
-import java.util.stream.Collectors;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.continuo.e2e.redis.RedisServer;
+import dev.continuo.e2e.worker.Pipeline;
 import dev.continuo.protocol.Endpoint;
 import dev.continuo.protocol.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import dev.continuo.e2e.worker.Pipeline;
-import dev.continuo.e2e.redis.RedisServer;
 import dev.continuo.protocol.RedisSink;
 import dev.continuo.protocol.SinkConfig;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** One primary, with hashes for the state and a list for the log. */
 class RedisSinkContractIT extends SinkContract {
@@ -36,11 +37,13 @@ class RedisSinkContractIT extends SinkContract {
         @Override
         public SinkConfig config(String address) {
             RedisSink redis = new RedisSink(
-                    new Endpoint(List.of(address), null, RedisServer.endpoint(server).tls()),
+                    new Endpoint(
+                            List.of(address), null, RedisServer.endpoint(server).tls()),
                     Map.of(
                             pipeline.topic("items"), new RedisSink.Table(RedisSink.Type.Hash, "item:${id}"),
                             pipeline.topic("log"), new RedisSink.Table(RedisSink.Type.List, "log")));
-            return new SinkConfig(redis, pipeline.schemaTopic(), pipeline.sinkConfig().tables());
+            return new SinkConfig(
+                    redis, pipeline.schemaTopic(), pipeline.sinkConfig().tables());
         }
 
         @Override

@@ -36,7 +36,8 @@ class MySqlSinkAuditIT {
             target.execute("DELETE FROM t WHERE id = 1", "UPDATE t SET v = 'A'", "INSERT INTO t VALUES (4, 'x')");
             Comparison comparison = audit.compare(MySqlTarget.TOPIC, new SchemaHistory(List.of(SIMPLE)));
             comparison.snapshot();
-            comparison.addApplied(List.of(change(SIMPLE, 0, 1, "a"), change(SIMPLE, 1, 2, "a"), change(SIMPLE, 2, 3, "a")));
+            comparison.addApplied(
+                    List.of(change(SIMPLE, 0, 1, "a"), change(SIMPLE, 1, 2, "a"), change(SIMPLE, 2, 3, "a")));
 
             replica.tombstone(1).upsert(2, "new").upsert(4, "new").write();
             assertThat(comparison.compare(true, 3).samples())
@@ -45,8 +46,10 @@ class MySqlSinkAuditIT {
                             new Outcome.Sample(Outcome.Difference.Extra, "{\"id\":4}"),
                             new Outcome.Sample(Outcome.Difference.Changed, "{\"id\":2}"));
 
-            assertThat(comparison.lock().get(MySqlTarget.TOPIC.all().get(0)).nextOffset()).isEqualTo(6);
-            comparison.addLater(List.of(change(SIMPLE, 3, 1), change(SIMPLE, 4, 2, "new"), change(SIMPLE, 5, 4, "new")));
+            assertThat(comparison.lock().get(MySqlTarget.TOPIC.all().get(0)).nextOffset())
+                    .isEqualTo(6);
+            comparison.addLater(
+                    List.of(change(SIMPLE, 3, 1), change(SIMPLE, 4, 2, "new"), change(SIMPLE, 5, 4, "new")));
             assertThat(comparison.mendSome()).isEqualTo(new Comparison.Step(1, 0, false));
             assertThat(target.rows()).containsExactly("2|new", "3|a", "4|new");
 
@@ -67,7 +70,11 @@ class MySqlSinkAuditIT {
         TableSchema shape = shape("id text", "v character varying(3)");
         try (Replica replica = target.replica(soft, shape);
                 Audit audit = target.audit(soft)) {
-            replica.upsert("a", "1").upsert("A", "2").upsert("a ", "3").tombstone("A").tombstone("a ");
+            replica.upsert("a", "1")
+                    .upsert("A", "2")
+                    .upsert("a ", "3")
+                    .tombstone("A")
+                    .tombstone("a ");
             IntStream.range(0, 5100).forEach(n -> replica.upsert("extra " + n, "x"));
             replica.write();
             Comparison comparison = audit.compare(MySqlTarget.TOPIC, new SchemaHistory(List.of(shape)));
@@ -79,7 +86,8 @@ class MySqlSinkAuditIT {
                     change(shape, 4, "skipped", "too long")));
             comparison.snapshot();
             Outcome.Table found = comparison.compare(true, 0);
-            assertThat(List.of(found.rowsRead(), found.missing(), found.extra(), found.changed())).containsExactly(3L, 2L, 5100L, 0L);
+            assertThat(List.of(found.rowsRead(), found.missing(), found.extra(), found.changed()))
+                    .containsExactly(3L, 2L, 5100L, 0L);
 
             List<Comparison.Step> steps = new ArrayList<>();
             do {
@@ -87,7 +95,8 @@ class MySqlSinkAuditIT {
                 steps.add(comparison.mendSome());
             } while (steps.get(steps.size() - 1).more());
             assertThat(steps).hasSize(3).endsWith(new Comparison.Step(1101, 1, false));
-            assertThat(target.lines("SELECT id, v FROM t WHERE NOT _continuo_deleted ORDER BY id")).containsExactly("A|2", "a|1");
+            assertThat(target.lines("SELECT id, v FROM t WHERE NOT _continuo_deleted ORDER BY id"))
+                    .containsExactly("A|2", "a|1");
             assertThat(target.lines("SELECT count(*) FROM t")).containsExactly("5103");
         }
     }

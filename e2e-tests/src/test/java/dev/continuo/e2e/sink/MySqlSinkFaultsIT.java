@@ -25,7 +25,9 @@ class MySqlSinkFaultsIT {
     @Test
     void blockedWritesASchemaChangeAndOutsideEditsLoseNothing() throws Exception {
         try (Pipeline pipeline = new Pipeline().watchful()) {
-            pipeline.source().execute("CREATE TABLE items (id int PRIMARY KEY, v text)", "INSERT INTO items VALUES (0, 'first')");
+            pipeline.source()
+                    .execute(
+                            "CREATE TABLE items (id int PRIMARY KEY, v text)", "INSERT INTO items VALUES (0, 'first')");
             pipeline.capture("items").startSource();
             WorkerProcess sink = startSink(pipeline);
             await(sink, "SELECT * FROM items", "0|first");
@@ -33,7 +35,10 @@ class MySqlSinkFaultsIT {
             try (Connection blocker = database.schema().connect()) {
                 Jdbc.execute(blocker, "LOCK TABLES items READ");
                 pipeline.source().execute("INSERT INTO items SELECT n, 'v' FROM generate_series(1, 100) n");
-                await(sink, "SELECT count(*) FROM information_schema.processlist WHERE db = database() AND state LIKE '%lock' AND info LIKE 'INSERT%'", "1");
+                await(
+                        sink,
+                        "SELECT count(*) FROM information_schema.processlist WHERE db = database() AND state LIKE '%lock' AND info LIKE 'INSERT%'",
+                        "1");
                 sink.kill();
                 await(sink, "SELECT events FROM _continuo_sink_offsets", "1");
             }
@@ -41,14 +46,26 @@ class MySqlSinkFaultsIT {
             await(sink, "SELECT count(*) FROM items", "101");
             Expect.caughtUp(sink, 101);
 
-            pipeline.source().execute("ALTER TABLE items RENAME v TO w", "ALTER TABLE items ADD n int DEFAULT 7", "INSERT INTO items VALUES (101, 'last', 8)");
-            await(sink, "SELECT sum(column_name IN ('w', 'n')) FROM information_schema.columns WHERE table_schema = database() AND table_name = 'items'", "2");
+            pipeline.source()
+                    .execute(
+                            "ALTER TABLE items RENAME v TO w",
+                            "ALTER TABLE items ADD n int DEFAULT 7",
+                            "INSERT INTO items VALUES (101, 'last', 8)");
+            await(
+                    sink,
+                    "SELECT sum(column_name IN ('w', 'n')) FROM information_schema.columns WHERE table_schema = database() AND table_name = 'items'",
+                    "2");
             String all = "SELECT w, n, count(*) FROM items GROUP BY 1, 2 ORDER BY 1";
             await(sink, all, "first|7|1", "last|8|1", "v|7|100");
 
-            database.execute("DELETE FROM items WHERE id = 1", "UPDATE items SET w = 'v ' WHERE id = 2", "INSERT INTO items VALUES (500, 'x', 1)");
-            Outcome.Table found = Expect.verified(sink, "mend", true, "Mended").tables().get(0);
-            assertThat(List.of(found.missing(), found.extra(), found.changed(), found.mended())).containsExactly(1L, 1L, 1L, 3L);
+            database.execute(
+                    "DELETE FROM items WHERE id = 1",
+                    "UPDATE items SET w = 'v ' WHERE id = 2",
+                    "INSERT INTO items VALUES (500, 'x', 1)");
+            Outcome.Table found =
+                    Expect.verified(sink, "mend", true, "Mended").tables().get(0);
+            assertThat(List.of(found.missing(), found.extra(), found.changed(), found.mended()))
+                    .containsExactly(1L, 1L, 1L, 3L);
             await(sink, all, "first|7|1", "last|8|1", "v|7|100");
             Expect.verified(sink, "again", false, "Equal");
         }
@@ -65,7 +82,11 @@ class MySqlSinkFaultsIT {
                 await(sink, "SELECT next_offset FROM _continuo_sink_offsets", "2");
             }
             events.upsert(items, 2, "lost").upsert(items, 3, "c").commit();
-            pipeline.kafka().admin().deleteRecords(Map.of(new TopicPartition(items.topic(), 0), RecordsToDelete.beforeOffset(3))).all().get();
+            pipeline.kafka()
+                    .admin()
+                    .deleteRecords(Map.of(new TopicPartition(items.topic(), 0), RecordsToDelete.beforeOffset(3)))
+                    .all()
+                    .get();
 
             WorkerProcess sink = startSink(pipeline);
             assertThat(sink.awaitProblem("TopicTruncated").message()).contains("starts at offset 3", "needs offset 2");
@@ -78,7 +99,8 @@ class MySqlSinkFaultsIT {
     }
 
     private WorkerProcess startSink(Pipeline pipeline) {
-        return pipeline.start(pipeline.workerConfig(database.receiving(pipeline.sinkConfig(), database.destination()), WorkerConfig.Intent.Run));
+        return pipeline.start(pipeline.workerConfig(
+                database.receiving(pipeline.sinkConfig(), database.destination()), WorkerConfig.Intent.Run));
     }
 
     private void await(WorkerProcess sink, String query, String... expected) {

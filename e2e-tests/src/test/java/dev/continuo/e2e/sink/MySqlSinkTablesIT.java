@@ -40,16 +40,32 @@ class MySqlSinkTablesIT {
     @EnumSource(Flavor.class)
     void eachModeWritesWhatItSays(Flavor flavor) throws Exception {
         Map<Writing, List<String>> expected = Map.of(
-                new Writing(WriteMode.Upsert, Deletes.Hard, true, true), List.of("1|b|u|0|3", "3|back|c|0|7"),
-                new Writing(WriteMode.Upsert, Deletes.Ignore, true, true), List.of("1|b|u|0|3", "2|a|c|0|1", "3|back|c|0|7"),
-                new Writing(WriteMode.Upsert, Deletes.Soft, true, true), List.of("1|b|u|0|3", "2|a|d|1|4", "3|back|c|0|7", "4|old|d|1|8"),
+                new Writing(WriteMode.Upsert, Deletes.Hard, true, true),
+                List.of("1|b|u|0|3", "3|back|c|0|7"),
+                new Writing(WriteMode.Upsert, Deletes.Ignore, true, true),
+                List.of("1|b|u|0|3", "2|a|c|0|1", "3|back|c|0|7"),
+                new Writing(WriteMode.Upsert, Deletes.Soft, true, true),
+                List.of("1|b|u|0|3", "2|a|d|1|4", "3|back|c|0|7", "4|old|d|1|8"),
                 new Writing(WriteMode.Append, Deletes.Hard, true, false),
-                List.of("1|a|c|0|0", "1|b|u|0|3", "2|a|c|0|1", "2|null|d|1|4", "3|a|c|0|2", "3|back|c|0|7", "4|old|d|1|8"));
+                List.of(
+                        "1|a|c|0|0",
+                        "1|b|u|0|3",
+                        "2|a|c|0|1",
+                        "2|null|d|1|4",
+                        "3|a|c|0|2",
+                        "3|back|c|0|7",
+                        "4|old|d|1|8"));
         for (Map.Entry<Writing, List<String>> mode : expected.entrySet()) {
             MySqlTarget target = MySqlTarget.on(flavor);
             try (Replica replica = target.replica(mode.getKey(), SIMPLE)) {
                 replica.insert(1, "a").insert(2, "a").insert(3, "a").write();
-                replica.upsert(1, "b").delete(2).tombstone(2).tombstone(3).insert(3, "back").delete(4, "old").write();
+                replica.upsert(1, "b")
+                        .delete(2)
+                        .tombstone(2)
+                        .tombstone(3)
+                        .insert(3, "back")
+                        .delete(4, "old")
+                        .write();
             }
             assertThat(target.lines("SELECT id, v, _continuo_op, _continuo_deleted, _continuo_offset FROM t"
                             + " WHERE _continuo_source_time <= _continuo_processed_at ORDER BY 1, 5"))
@@ -76,12 +92,15 @@ class MySqlSinkTablesIT {
         TableSchema first = shape("id integer", "v character varying(3)", "gone text");
         try (Replica replica = target.replica(first)) {
             replica.upsert(1, "a", "x").write();
-            replica.then(shape("id bigint", "v>w text", "n integer")).upsert(1L << 40, "longer", 7).write();
+            replica.then(shape("id bigint", "v>w text", "n integer"))
+                    .upsert(1L << 40, "longer", 7)
+                    .write();
             replica.as(first).upsert(2, "old", "y").write();
             assertThat(target.columns()).containsExactly("id bigint", "w longtext", "gone longtext", "n int");
             assertThat(target.rows()).containsExactly("1|a|x|null", "2|old|y|null", "1099511627776|longer|null|7");
 
-            target.run(halts("ColumnReused", () -> replica.then(shape("id bigint", "v>w text", "n integer", "gone date"))));
+            target.run(halts(
+                    "ColumnReused", () -> replica.then(shape("id bigint", "v>w text", "n integer", "gone date"))));
             replica.prepare();
             assertThat(target.columns()).endsWith("gone_old_1 longtext", "n int", "gone date");
             replica.then(shape("id bigint", "v>w text", "n bytea", "gone date"));
@@ -129,7 +148,8 @@ class MySqlSinkTablesIT {
         Map<String, String> tables = Map.of(
                 "EngineUnsupported", "(id int PRIMARY KEY, v text) ENGINE=MyISAM",
                 "KeyMismatch", "(id int NOT NULL, v text)",
-                "ForeignKeyUnsafe", "(id int PRIMARY KEY, v text, p int, FOREIGN KEY (p) REFERENCES t (id) ON DELETE CASCADE)",
+                "ForeignKeyUnsafe",
+                        "(id int PRIMARY KEY, v text, p int, FOREIGN KEY (p) REFERENCES t (id) ON DELETE CASCADE)",
                 "ColumnMismatch", "(id int PRIMARY KEY, v text, more int NOT NULL)");
         for (Map.Entry<String, String> table : tables.entrySet()) {
             MySqlTarget target = MySqlTarget.on(Flavor.MySql);
@@ -179,7 +199,9 @@ class MySqlSinkTablesIT {
     void aRestoredDumpOfVersionOneResumesAndALaterVersionIsRefused(Flavor flavor) throws Exception {
         MySqlTarget target = MySqlTarget.on(flavor);
         try (InputStream dump = getClass().getResourceAsStream("/sink/mysql-v1.sql")) {
-            target.execute(new String(dump.readAllBytes(), UTF_8).replace("warehouse_db", target.database().name()).split(";\n"));
+            target.execute(new String(dump.readAllBytes(), UTF_8)
+                    .replace("warehouse_db", target.database().name())
+                    .split(";\n"));
         }
         try (Replica replica = target.replica(SIMPLE, shape("id integer", "v>w text"));
                 Audit audit = target.audit(Writing.DEFAULT)) {
@@ -188,7 +210,8 @@ class MySqlSinkTablesIT {
             assertThat(target.lines("SELECT w FROM t")).containsExactly("a");
             assertThat(audit.stored("monthly").orElseThrow().reason()).isEqualTo("Equal");
 
-            CatchUp stored = new CatchUp(Instant.parse("2026-01-02T03:04:05.678Z").toEpochMilli(), 604_800_000, false);
+            CatchUp stored =
+                    new CatchUp(Instant.parse("2026-01-02T03:04:05.678Z").toEpochMilli(), 604_800_000, false);
             assertThat(replica.catchUp()).isEqualTo(stored);
             replica.destination().noteExpired(MySqlTarget.TOPIC.all().get(0), stored);
             assertThat(replica.catchUp().expired()).isTrue();
@@ -203,10 +226,16 @@ class MySqlSinkTablesIT {
         MySqlTarget target = MySqlTarget.on(flavor);
         TableSchema plain = shape("id integer", "n integer", "v text");
         TableSchema shape = new TableSchema(
-                plain.version(), plain.table(), plain.topic(), plain.columns(), plain.key(), plain.types(),
+                plain.version(),
+                plain.table(),
+                plain.topic(),
+                plain.columns(),
+                plain.key(),
+                plain.types(),
                 List.of(new TableSchema.Index(List.of("n"), true), new TableSchema.Index(List.of("v", "n"), true)));
         target.replica(shape).close();
-        try (Indexer indexer = Replica.driver(target.config(Writing.DEFAULT, Map.of())).indexer()) {
+        try (Indexer indexer =
+                Replica.driver(target.config(Writing.DEFAULT, Map.of())).indexer()) {
             indexer.provide(shape);
             indexer.provide(shape);
         }
@@ -224,9 +253,16 @@ class MySqlSinkTablesIT {
         List<String> hosts = List.of(Network.HOST + ":" + Network.freePort(), server.address());
         SinkConfig plain = target.config(Writing.DEFAULT, Map.of());
         SinkConfig secured = database.receiving(
-                plain, database.destination(hosts, new PostgresConnection.Tls("verify-ca", server.ca().certificate().toString(), null)));
-        SinkConfig open = database.receiving(plain, database.destination(hosts, new PostgresConnection.Tls("disable", null, null)));
-        target.execute("ALTER USER " + database.name() + " REQUIRE SSL", "REVOKE CREATE ON " + database.name() + ".* FROM " + database.name());
+                plain,
+                database.destination(
+                        hosts,
+                        new PostgresConnection.Tls(
+                                "verify-ca", server.ca().certificate().toString(), null)));
+        SinkConfig open = database.receiving(
+                plain, database.destination(hosts, new PostgresConnection.Tls("disable", null, null)));
+        target.execute(
+                "ALTER USER " + database.name() + " REQUIRE SSL",
+                "REVOKE CREATE ON " + database.name() + ".* FROM " + database.name());
 
         SQLException refused = assertThrows(SQLException.class, () -> new Replica(open, SIMPLE).close());
         assertThat(Replica.driver(open).explain(refused).reason()).isEqualTo("AuthenticationFailed");

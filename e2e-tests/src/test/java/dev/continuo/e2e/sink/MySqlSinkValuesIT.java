@@ -50,15 +50,24 @@ class MySqlSinkValuesIT {
             new Sample("double precision", "double", -Double.MAX_VALUE, "-1.7976931348623157e308"),
             new Sample("double precision", "double", Double.MIN_VALUE, "5e-324"),
             new Sample("date", "date", "0001-01-01", "0001-01-01"),
-            new Sample("timestamp without time zone", "datetime(6)", "9999-12-31T23:59:59.999999", "9999-12-31 23:59:59.999999"),
+            new Sample(
+                    "timestamp without time zone",
+                    "datetime(6)",
+                    "9999-12-31T23:59:59.999999",
+                    "9999-12-31 23:59:59.999999"),
             new Sample("timestamp with time zone", "datetime(6)", "1969-12-31T23:59:50Z", "1969-12-31 23:59:50.000000"),
             new Sample("time without time zone", "time(6)", "24:00:00", "24:00:00.000000"),
             new Sample("interval", "longtext", "P1M-2DT0.000007S", "P1M-2DT0.000007S"),
             new Sample("bit(16)", "bit(16)", "1000000000000011", "32771"),
             new Sample("bytea", "longblob", "AP9cJw==", "00FF5C27"),
-            new Sample("uuid", "char(36)", "3b241101-e2bb-4255-8caf-4136c566a962", "3b241101-e2bb-4255-8caf-4136c566a962"),
+            new Sample(
+                    "uuid", "char(36)", "3b241101-e2bb-4255-8caf-4136c566a962", "3b241101-e2bb-4255-8caf-4136c566a962"),
             new Sample("character(5)", "varchar(5)", "🎉b   ", "🎉b   "),
-            new Sample("jsonb", "longtext", "{\"f\": 1.10, \"n\": 123456789012345678901234}", "{\"f\": 1.10, \"n\": 123456789012345678901234}"),
+            new Sample(
+                    "jsonb",
+                    "longtext",
+                    "{\"f\": 1.10, \"n\": 123456789012345678901234}",
+                    "{\"f\": 1.10, \"n\": 123456789012345678901234}"),
             new Sample("integer[]", "longtext", "{1,NULL}", "{1,NULL}"),
             new Sample("text", "longtext", "", ""),
             new Sample("text", "longtext", ODD_TEXT, ODD_TEXT),
@@ -73,9 +82,17 @@ class MySqlSinkValuesIT {
             new Limit("numeric", "double", "0.1", List.of("0.12345678901234567891")),
             new Limit("double precision", "float", 0.5, List.of(0.1 + 0.2, 1e300, 1e-300, "NaN", "-Infinity")),
             new Limit("date", "date", "9999-12-31", List.of("infinity", "+12000-01-01", "-0043-03-15", "0000-01-01")),
-            new Limit("timestamp without time zone", "datetime(3)", "2024-02-29T02:30:00.123", List.of("2024-02-29T02:30:00.1234")),
+            new Limit(
+                    "timestamp without time zone",
+                    "datetime(3)",
+                    "2024-02-29T02:30:00.123",
+                    List.of("2024-02-29T02:30:00.1234")),
             new Limit("timestamp without time zone", "date", "2024-02-29T00:00:00", List.of("2024-02-29T00:00:01")),
-            new Limit("timestamp with time zone", "timestamp NULL", "2024-02-29T00:00:00Z", List.of("1969-01-01T00:00:00Z")),
+            new Limit(
+                    "timestamp with time zone",
+                    "timestamp NULL",
+                    "2024-02-29T00:00:00Z",
+                    List.of("1969-01-01T00:00:00Z")),
             new Limit("interval", "time(1)", "PT-838H-59M-58.5S", List.of("PT839H", "P1D", "PT0.25S")),
             new Limit("text", "varchar(3)", "🎉é ", List.of("abcd", "abc ")),
             new Limit("text", "char(3)", "a", List.of("a ")),
@@ -89,7 +106,8 @@ class MySqlSinkValuesIT {
     void everyTypeKeepsItsValuesAndVerifiesAsEqual(Flavor flavor) throws Exception {
         MySqlTarget target = MySqlTarget.on(flavor);
         TableSchema shape = numbered(SAMPLES.stream().map(Sample::source).toList());
-        Object[] values = Stream.concat(Stream.of(1), SAMPLES.stream().map(Sample::value)).toArray();
+        Object[] values =
+                Stream.concat(Stream.of(1), SAMPLES.stream().map(Sample::value)).toArray();
         Object[] nulls = new Object[values.length];
         nulls[0] = 2;
         try (Replica replica = target.replica(shape);
@@ -105,7 +123,9 @@ class MySqlSinkValuesIT {
                     case "bit(16)" -> "c%d + 0";
                     default -> "concat(c%d)";
                 };
-                assertThat(target.lines("SELECT " + read.formatted(i) + " FROM t ORDER BY id")).as(sample.source()).containsExactly(sample.stored(), "null");
+                assertThat(target.lines("SELECT " + read.formatted(i) + " FROM t ORDER BY id"))
+                        .as(sample.source())
+                        .containsExactly(sample.stored(), "null");
             }
 
             Comparison comparison = audit.compare(MySqlTarget.TOPIC, new SchemaHistory(List.of(shape)));
@@ -122,9 +142,14 @@ class MySqlSinkValuesIT {
     void aValueThatWouldBeCutOrRoundedIsRefusedByItsColumn(Flavor flavor) throws Exception {
         MySqlTarget target = MySqlTarget.on(flavor);
         target.execute("CREATE TABLE t (id int PRIMARY KEY"
-                + IntStream.range(0, LIMITS.size()).mapToObj(i -> ", c" + i + " " + LIMITS.get(i).column()).collect(joining()) + ")");
-        Object[] fitting = Stream.concat(Stream.of(1), LIMITS.stream().map(Limit::fits)).toArray();
-        try (Replica replica = target.replica(numbered(LIMITS.stream().map(Limit::source).toList()))) {
+                + IntStream.range(0, LIMITS.size())
+                        .mapToObj(i -> ", c" + i + " " + LIMITS.get(i).column())
+                        .collect(joining())
+                + ")");
+        Object[] fitting =
+                Stream.concat(Stream.of(1), LIMITS.stream().map(Limit::fits)).toArray();
+        try (Replica replica =
+                target.replica(numbered(LIMITS.stream().map(Limit::source).toList()))) {
             replica.upsert(fitting).write();
             List<String> before = target.lines("CHECKSUM TABLE t");
             for (int i = 0; i < LIMITS.size(); i++) {
@@ -137,7 +162,8 @@ class MySqlSinkValuesIT {
                 }
             }
             assertThat(target.lines("CHECKSUM TABLE t")).isEqualTo(before);
-            assertThat(target.lines("SELECT next_offset FROM _continuo_sink_offsets")).containsExactly("1");
+            assertThat(target.lines("SELECT next_offset FROM _continuo_sink_offsets"))
+                    .containsExactly("1");
             assertThat(target.lines("SELECT concat(c10), c15 FROM t")).containsExactly("-838:59:58.5|it's");
         }
     }
@@ -148,15 +174,22 @@ class MySqlSinkValuesIT {
         MySqlTarget target = MySqlTarget.on(flavor);
         TableSchema shape = shape("id text", "price numeric", "doc jsonb");
         for (String invalid : List.of("int; DROP TABLE x", "geometry", "varchar", "int", "longtext")) {
-            halts("InvalidColumnType", () -> new Replica(target.config(Writing.DEFAULT, Map.of("id", invalid)), shape).close());
+            halts(
+                    "InvalidColumnType",
+                    () -> new Replica(target.config(Writing.DEFAULT, Map.of("id", invalid)), shape).close());
         }
         Map<String, String> types = Map.of("id", "VARCHAR (20)", "price", " Numeric(10, 2)\n", "doc", "json");
         try (Replica replica = new Replica(target.config(Writing.DEFAULT, types), shape)) {
             replica.upsert("a", "1.5", "{\"n\": 18446744073709551615}").write();
-            assertThat(assertThrows(RejectedException.class, replica.upsert("a", "1.555", null)::write).column()).isEqualTo("price");
-            for (String doc : List.of("{\"n\": 18446744073709551616}", "[0.12345678901234567891]", "{\"a\": 1, \"a\": 2}")) {
+            assertThat(assertThrows(RejectedException.class, replica.upsert("a", "1.555", null)::write)
+                            .column())
+                    .isEqualTo("price");
+            for (String doc :
+                    List.of("{\"n\": 18446744073709551616}", "[0.12345678901234567891]", "{\"a\": 1, \"a\": 2}")) {
                 if (flavor == Flavor.MySql) {
-                    assertThat(assertThrows(RejectedException.class, replica.upsert("b", "1", doc)::write).column()).isEqualTo("doc");
+                    assertThat(assertThrows(RejectedException.class, replica.upsert("b", "1", doc)::write)
+                                    .column())
+                            .isEqualTo("doc");
                 } else {
                     replica.upsert("b", "1", doc).write();
                     assertThat(target.lines("SELECT doc FROM t WHERE id = 'b'")).containsExactly(doc);
@@ -175,9 +208,15 @@ class MySqlSinkValuesIT {
             List<String> keys = List.of("a", "A", "a ", "á", "a\0", "", " ", "a\\", "A\\");
             keys.forEach(key -> replica.upsert(key, "AA==", keys.indexOf(key)));
             replica.upsert("a", "AAA=", 9).write();
-            replica.upsert("A", "AA==", 10).tombstone("a ", "AA==").tombstone(" ", "AA==").tombstone("A\\", "AA==").write();
+            replica.upsert("A", "AA==", 10)
+                    .tombstone("a ", "AA==")
+                    .tombstone(" ", "AA==")
+                    .tombstone("A\\", "AA==")
+                    .write();
             assertThat(target.lines("SELECT v FROM t ORDER BY v")).containsExactly("0", "3", "4", "5", "7", "9", "10");
-            assertThat(assertThrows(RejectedException.class, replica.upsert("a".repeat(385), "", 1)::write).column()).isEqualTo("id");
+            assertThat(assertThrows(RejectedException.class, replica.upsert("a".repeat(385), "", 1)::write)
+                            .column())
+                    .isEqualTo("id");
         }
 
         for (String collation : List.of("utf8mb4_general_ci", "utf8mb4_bin")) {
@@ -185,7 +224,6 @@ class MySqlSinkValuesIT {
             own.execute("CREATE TABLE t (id varchar(9) COLLATE " + collation + " PRIMARY KEY, v int)");
             try (Replica replica = own.replica(shape("id text", "v integer"))) {
                 own.run(halts("ColumnMismatch", replica.upsert("a", 1)::write));
-                
             }
             try (Replica replica = own.replica(shape("id text", "v integer"))) {
                 replica.upsert("a", 1).upsert("A", 2).upsert("a ", 3).write();
@@ -204,11 +242,19 @@ class MySqlSinkValuesIT {
             replica.upsert(1, "a").upsert(0, "zero").write();
             RejectedException why = assertThrows(RejectedException.class, replica.upsert(2, "a")::write);
             assertThat(why.getMessage()).contains("unique index", "one_v");
-            assertThat(assertThrows(RejectedException.class, replica.upsert(0, "a")::write).getMessage()).contains("one_v");
+            assertThat(assertThrows(RejectedException.class, replica.upsert(0, "a")::write)
+                            .getMessage())
+                    .contains("one_v");
             assertThat(target.rows()).containsExactly("0|zero", "1|a");
 
             // Folded by key, each order of these would collide.
-            replica.upsert(2, "c").upsert(1, "b").upsert(2, "a").upsert(1, "c").tombstone(0).upsert(3, "zero").write();
+            replica.upsert(2, "c")
+                    .upsert(1, "b")
+                    .upsert(2, "a")
+                    .upsert(1, "c")
+                    .tombstone(0)
+                    .upsert(3, "zero")
+                    .write();
             assertThat(target.rows()).containsExactly("1|c", "2|a", "3|zero");
         }
         SinkConfig config = target.config(Writing.DEFAULT, Map.of());
@@ -227,7 +273,9 @@ class MySqlSinkValuesIT {
             target.execute("SET GLOBAL max_allowed_packet = 67108864");
         }
         try (replica) {
-            assertThat(assertThrows(RejectedException.class, replica.upsert(1, "'".repeat(600_000))::write).getMessage()).contains("max_allowed_packet");
+            assertThat(assertThrows(RejectedException.class, replica.upsert(1, "'".repeat(600_000))::write)
+                            .getMessage())
+                    .contains("max_allowed_packet");
             IntStream.range(0, 300).forEach(id -> replica.upsert(id, "'".repeat(id % 100 == 0 ? 500_000 : 9_000)));
             replica.write();
             assertThat(target.lines("SELECT count(*), sum(length(v)) FROM t")).containsExactly("300|4173000");
@@ -235,6 +283,9 @@ class MySqlSinkValuesIT {
     }
 
     private static TableSchema numbered(List<String> types) {
-        return shape(Stream.concat(Stream.of("id integer"), IntStream.range(0, types.size()).mapToObj(i -> "c" + i + " " + types.get(i))).toArray(String[]::new));
+        return shape(Stream.concat(
+                        Stream.of("id integer"),
+                        IntStream.range(0, types.size()).mapToObj(i -> "c" + i + " " + types.get(i)))
+                .toArray(String[]::new));
     }
 }

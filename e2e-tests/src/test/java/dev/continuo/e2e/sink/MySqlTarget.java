@@ -77,6 +77,7 @@ record MySqlTarget(SinkDatabase database) {
     }
 
     static TableSchema keyed(TableSchema shape, String... key) {
-        return new TableSchema(shape.version(), shape.table(), shape.topic(), shape.columns(), List.of(key), shape.types());
+        return new TableSchema(
+                shape.version(), shape.table(), shape.topic(), shape.columns(), List.of(key), shape.types());
     }
 }

@@ -1,31 +1,32 @@
 package dev.continuo.e2e.sink;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.continuo.worker.sink.Batch;
-import java.nio.ByteBuffer;
-import dev.continuo.worker.sink.Change;
-import dev.continuo.worker.sink.Destination;
-import dev.continuo.protocol.Endpoint;
-import org.junit.jupiter.api.function.Executable;
-import dev.continuo.worker.runtime.Failures;
-import dev.continuo.worker.sink.LetterLedger;
-import java.util.List;
-import java.util.Map;
-import dev.continuo.worker.sink.Position;
-import dev.continuo.protocol.Problem;
-import dev.continuo.worker.redis.sink.RedisDriver;
-import dev.continuo.protocol.RedisSink;
-import dev.continuo.protocol.ResourceId;
-import dev.continuo.worker.sink.SchemaHistory;
-import dev.continuo.protocol.SinkConfig;
-import dev.continuo.protocol.TableName;
-import dev.continuo.worker.event.TableSchema;
-import dev.continuo.worker.sink.Topic;
-import org.apache.kafka.common.TopicPartition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.continuo.protocol.Endpoint;
+import dev.continuo.protocol.Problem;
+import dev.continuo.protocol.RedisSink;
+import dev.continuo.protocol.ResourceId;
+import dev.continuo.protocol.SinkConfig;
+import dev.continuo.protocol.TableName;
+import dev.continuo.worker.event.TableSchema;
+import dev.continuo.worker.redis.sink.RedisDriver;
+import dev.continuo.worker.runtime.Failures;
+import dev.continuo.worker.sink.Batch;
+import dev.continuo.worker.sink.Change;
+import dev.continuo.worker.sink.Destination;
+import dev.continuo.worker.sink.LetterLedger;
+import dev.continuo.worker.sink.Position;
+import dev.continuo.worker.sink.SchemaHistory;
+import dev.continuo.worker.sink.Topic;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.function.Executable;
 
 /** Drives the Redis destination as a worker would, so that a test chooses each batch. The table is public.t. */
 final class RedisReplica implements AutoCloseable {
@@ -124,7 +125,9 @@ final class RedisReplica implements AutoCloseable {
     /** Makes the next record a dead letter. */
     void post(long letterOffset) throws Exception {
         Position next = at(offset() + 1);
-        destination.letters().add(PARTITION, new Batch.Advance(position, next), new LetterLedger.Entry(offset(), letterOffset));
+        destination
+                .letters()
+                .add(PARTITION, new Batch.Advance(position, next), new LetterLedger.Entry(offset(), letterOffset));
         position = next;
     }
 
@@ -147,8 +150,11 @@ final class RedisReplica implements AutoCloseable {
     }
 
     private RedisReplica add(Object[] values, String event) {
-        String key = shape.key().isEmpty() ? "" : Events.row(shape, Arrays.copyOf(values, shape.key().size()));
-        pending.add(new Change(PARTITION, offset() + pending.size(), shape, bytes(key), event == null ? null : bytes(event)));
+        String key = shape.key().isEmpty()
+                ? ""
+                : Events.row(shape, Arrays.copyOf(values, shape.key().size()));
+        pending.add(new Change(
+                PARTITION, offset() + pending.size(), shape, bytes(key), event == null ? null : bytes(event)));
         return this;
     }
 

@@ -1,41 +1,40 @@
 package dev.continuo.e2e.sink;
 
-import org.junit.jupiter.api.AfterAll;
-import dev.continuo.worker.sink.Audit;
-import org.junit.jupiter.api.BeforeEach;
-import dev.continuo.worker.sink.Change;
-import dev.continuo.worker.sink.Comparison;
-import java.util.concurrent.CompletableFuture;
-import dev.continuo.protocol.Endpoint;
-import java.util.stream.IntStream;
-import dev.continuo.worker.sink.LetterLedger;
-import java.util.List;
-import dev.continuo.e2e.process.Network;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.continuo.e2e.redis.RedisCluster;
-import dev.continuo.e2e.redis.RedisServer;
-import dev.continuo.protocol.RedisSink;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
-import dev.continuo.e2e.process.Unchecked;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.continuo.e2e.process.Wait;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.continuo.e2e.sink.RedisReplica.PARTITION;
 import static dev.continuo.e2e.sink.RedisReplica.SIMPLE;
 import static dev.continuo.e2e.sink.RedisReplica.fails;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.continuo.e2e.process.Network;
+import dev.continuo.e2e.process.Unchecked;
+import dev.continuo.e2e.process.Wait;
+import dev.continuo.e2e.redis.RedisCluster;
+import dev.continuo.e2e.redis.RedisServer;
+import dev.continuo.protocol.Endpoint;
+import dev.continuo.protocol.RedisSink;
 import dev.continuo.protocol.RedisSink.Table;
-import dev.continuo.protocol.RedisSink.Type;
+import dev.continuo.worker.sink.Audit;
+import dev.continuo.worker.sink.Change;
+import dev.continuo.worker.sink.Comparison;
+import dev.continuo.worker.sink.LetterLedger;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A stale replica, and a Redis that goes back or moves its slots. The driver runs in this JVM. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class RedisSinkFaultsIT {
-    private static final Table HASH = new Table(Type.Hash, "t:${id}");
+    private static final Table HASH = new Table(RedisSink.Type.Hash, "t:${id}");
 
     /** Each row gets a list of its own, whose length shows a loss or a repeat. */
-    private static final Table LISTS = new Table(Type.List, "t:${id}");
+    private static final Table LISTS = new Table(RedisSink.Type.List, "t:${id}");
 
     private static final int ROWS = 30;
 
@@ -143,7 +142,10 @@ class RedisSinkFaultsIT {
     void writesFollowASlotWhileItMovesAndAfterwards() throws Exception {
         int slot = RedisCluster.slot("t:1");
         RedisServer from = cluster.owner(slot);
-        RedisServer to = cluster.nodes().stream().filter(node -> !node.equals(from)).findFirst().orElseThrow();
+        RedisServer to = cluster.nodes().stream()
+                .filter(node -> !node.equals(from))
+                .findFirst()
+                .orElseThrow();
         try (RedisReplica replica = open()) {
             replica.upTo(ROWS).write();
             cluster.beginMove(slot, to);
@@ -152,7 +154,10 @@ class RedisSinkFaultsIT {
             replica.upsert(1, "after").write();
             replica.check();
             replica.upsert(1, "known").write();
-            assertThat(to.list("LRANGE", "t:1", 0, -1)).hasSize(4).asString().containsSubsequence("while", "after", "known");
+            assertThat(to.list("LRANGE", "t:1", 0, -1))
+                    .hasSize(4)
+                    .asString()
+                    .containsSubsequence("while", "after", "known");
             assertThat(cluster.call("LLEN", "t:2")).isEqualTo(3L);
         }
         try (RedisReplica next = open()) {
@@ -203,12 +208,19 @@ class RedisSinkFaultsIT {
             assertThat(comparison.lock().get(PARTITION).nextOffset()).isEqualTo(ROWS + 2);
             comparison.addLater(later);
             cluster.nodes().forEach(node -> node.call("CONFIG", "RESETSTAT"));
-            var write = CompletableFuture.runAsync(() -> Unchecked.run(() -> replica.upsert(2, "newer").write()));
-            Wait.until("the sink to try again", () -> cluster.nodes().stream().anyMatch(node -> node.call("INFO", "commandstats").toString().matches("(?s).*cmdstat_eval:calls=\\d\\d.*")));
+            var write = CompletableFuture.runAsync(
+                    () -> Unchecked.run(() -> replica.upsert(2, "newer").write()));
+            Wait.until(
+                    "the sink to try again",
+                    () -> cluster.nodes().stream()
+                            .anyMatch(node -> node.call("INFO", "commandstats")
+                                    .toString()
+                                    .matches("(?s).*cmdstat_eval:calls=\\d\\d.*")));
             assertThat(cluster.call("EXISTS", "t:2")).isEqualTo(0L);
             assertThat(comparison.mendSome()).isEqualTo(new Comparison.Step(2, 0, false));
             write.get();
-            assertThat(Stream.of("t:1", "t:2", "t:3").map(key -> cluster.call("HGET", key, "v"))).containsExactly("", "newer", "v");
+            assertThat(Stream.of("t:1", "t:2", "t:3").map(key -> cluster.call("HGET", key, "v")))
+                    .containsExactly("", "newer", "v");
         }
     }
 
@@ -221,6 +233,8 @@ class RedisSinkFaultsIT {
     }
 
     private List<Long> lengths(int rows) {
-        return IntStream.range(0, rows).mapToObj(id -> (Long) cluster.call("LLEN", "t:" + id)).toList();
+        return IntStream.range(0, rows)
+                .mapToObj(id -> (Long) cluster.call("LLEN", "t:" + id))
+                .toList();
     }
 }

@@ -1,23 +1,23 @@
 package dev.continuo.e2e.sink;
 
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.continuo.protocol.Outcome;
-import dev.continuo.e2e.worker.Pipeline;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.continuo.e2e.process.Wait;
 import dev.continuo.e2e.redis.RedisCluster;
 import dev.continuo.e2e.redis.RedisServer;
-import dev.continuo.protocol.RedisSink;
-import dev.continuo.protocol.SinkConfig;
-import java.util.stream.Stream;
-import dev.continuo.worker.event.TableSchema;
-import org.junit.jupiter.api.Test;
-import dev.continuo.e2e.process.Wait;
-import dev.continuo.protocol.WorkerConfig;
+import dev.continuo.e2e.worker.Pipeline;
 import dev.continuo.e2e.worker.WorkerProcess;
-import static org.assertj.core.api.Assertions.assertThat;
+import dev.continuo.protocol.Outcome;
+import dev.continuo.protocol.RedisSink;
 import dev.continuo.protocol.RedisSink.Table;
-import dev.continuo.protocol.RedisSink.Type;
+import dev.continuo.protocol.SinkConfig;
+import dev.continuo.protocol.WorkerConfig;
+import dev.continuo.worker.event.TableSchema;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** A real worker on a cluster of three, with a table of each type that can be compared. */
 class RedisSinkVerificationIT {
@@ -29,11 +29,13 @@ class RedisSinkVerificationIT {
                 Pipeline pipeline = new Pipeline().partitions(2);
                 Events events = new Events(pipeline)) {
             Map<String, Table> tables = Map.of(
-                    pipeline.topic("hashes"), new Table(Type.Hash, "h[1]:${id}"),
-                    pipeline.topic("strings"), new Table(Type.String, "s:${id}"),
-                    pipeline.topic("ranks"), new Table(Type.SortedSet, "ranks", "v", null, false, 0),
-                    pipeline.topic("log"), new Table(Type.Stream, "log"));
-            List<TableSchema> shapes = Stream.of("hashes", "strings", "ranks", "log").map(events::simpleTable).toList();
+                    pipeline.topic("hashes"), new Table(RedisSink.Type.Hash, "h[1]:${id}"),
+                    pipeline.topic("strings"), new Table(RedisSink.Type.String, "s:${id}"),
+                    pipeline.topic("ranks"), new Table(RedisSink.Type.SortedSet, "ranks", "v", null, false, 0),
+                    pipeline.topic("log"), new Table(RedisSink.Type.Stream, "log"));
+            List<TableSchema> shapes = Stream.of("hashes", "strings", "ranks", "log")
+                    .map(events::simpleTable)
+                    .toList();
             shapes.forEach(shape -> events.upsertRange(shape, 1, ROWS, "1.5").delete(shape, 4));
             events.commit();
             SinkConfig config = new SinkConfig(
@@ -47,7 +49,9 @@ class RedisSinkVerificationIT {
             // The sink notices a shard that is emptied under it, and loads that one again.
             RedisServer emptied = cluster.owner(RedisCluster.slot("ranks"));
             emptied.call("FLUSHALL");
-            Wait.until("the shard to be loaded again", () -> emptied.call("ZCARD", "ranks").equals(ROWS - 1L));
+            Wait.until(
+                    "the shard to be loaded again",
+                    () -> emptied.call("ZCARD", "ranks").equals(ROWS - 1L));
             Expect.caughtUp(sink, applied);
             assertThat(sink.log()).contains("flushed");
             assertThat(cluster.call("XLEN", "log")).isEqualTo(ROWS + 1L);
@@ -66,13 +70,17 @@ class RedisSinkVerificationIT {
             Outcome found = Expect.verified(sink, "look", false, "DifferencesFound");
             assertThat(found.tables().stream().map(one -> List.of(one.missing(), one.extra(), one.changed())))
                     .containsExactly(List.of(1L, 1L, 1L), List.of(1200L, 1L, 1L), List.of(1L, 1L, 1L));
-            assertThat(found.tables().get(0).samples()).contains(new Outcome.Sample(Outcome.Difference.Changed, "h[1]:2"));
+            assertThat(found.tables().get(0).samples())
+                    .contains(new Outcome.Sample(Outcome.Difference.Changed, "h[1]:2"));
 
             // As after a pause that outlasted the topic's tombstones.
             sink.close();
             for (RedisServer node : cluster.nodes()) {
                 for (Object key : node.list("KEYS", "continuo:*:offset:*hashes*")) {
-                    node.call("SET", key, node.call("GET", key).toString().replace("\"expired\":false", "\"expired\":true"));
+                    node.call(
+                            "SET",
+                            key,
+                            node.call("GET", key).toString().replace("\"expired\":false", "\"expired\":true"));
                 }
             }
             events.delete(shapes.get(0), 6).upsert(shapes.get(0), 7, "later").commit();
@@ -94,7 +102,8 @@ class RedisSinkVerificationIT {
             assertThat(cluster.call("GET", "s:2200")).isEqualTo("{\"id\":2200,\"v\":\"1.5\"}");
             assertThat(cluster.call("ZMSCORE", "ranks", 1, 2)).isEqualTo(List.of("1.5", "1.5"));
             // A name runs once, whichever worker ran it.
-            assertThat(Expect.verified(halted, "look", false, "DifferencesFound")).isEqualTo(found);
+            assertThat(Expect.verified(halted, "look", false, "DifferencesFound"))
+                    .isEqualTo(found);
         }
     }
 }

@@ -1,46 +1,45 @@
 package dev.continuo.e2e.sink;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeEach;
-import dev.continuo.worker.sink.Change;
-import dev.continuo.protocol.Endpoint;
-import java.nio.file.Files;
-import dev.continuo.protocol.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.continuo.worker.sink.LetterLedger;
-import java.util.List;
-import java.util.Map;
-import dev.continuo.e2e.process.Network;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.continuo.protocol.PostgresConnection;
-import dev.continuo.e2e.kafka.PrivateCa;
-import dev.continuo.worker.redis.sink.RedisDriver;
-import dev.continuo.e2e.redis.RedisServer;
-import dev.continuo.protocol.RedisSink;
-import dev.continuo.worker.event.RejectedException;
-import dev.continuo.protocol.ResourceId;
-import dev.continuo.worker.sink.SchemaHistory;
-import dev.continuo.e2e.process.Scratch;
-import dev.continuo.protocol.SinkConfig;
-import dev.continuo.worker.event.TableSchema;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
-import dev.continuo.e2e.process.Tools;
-import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static dev.continuo.e2e.sink.RedisReplica.PARTITION;
 import static dev.continuo.e2e.sink.RedisReplica.SIMPLE;
 import static dev.continuo.e2e.sink.RedisReplica.fails;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.continuo.e2e.kafka.PrivateCa;
+import dev.continuo.e2e.process.Network;
+import dev.continuo.e2e.process.Scratch;
+import dev.continuo.e2e.process.Tools;
+import dev.continuo.e2e.redis.RedisServer;
+import dev.continuo.protocol.Endpoint;
+import dev.continuo.protocol.Json;
+import dev.continuo.protocol.PostgresConnection;
+import dev.continuo.protocol.RedisSink;
 import dev.continuo.protocol.RedisSink.Table;
-import dev.continuo.protocol.RedisSink.Type;
+import dev.continuo.protocol.ResourceId;
+import dev.continuo.protocol.SinkConfig;
+import dev.continuo.worker.event.RejectedException;
+import dev.continuo.worker.event.TableSchema;
+import dev.continuo.worker.redis.sink.RedisDriver;
+import dev.continuo.worker.sink.Change;
+import dev.continuo.worker.sink.LetterLedger;
+import dev.continuo.worker.sink.SchemaHistory;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What each type writes, and what is refused. The driver runs in this JVM. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class RedisSinkWritesIT {
-    private static final Table HASH = new Table(Type.Hash, null);
+    private static final Table HASH = new Table(RedisSink.Type.Hash, null);
 
     private final PrivateCa ca = PrivateCa.create(Scratch.folder("ca"));
     private final int tlsPort = Network.freePort();
@@ -61,11 +60,18 @@ class RedisSinkWritesIT {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aDeleteRemovesTheKeyAndANullRemovesTheField(boolean multiExec) throws Exception {
-        try (RedisReplica replica = new RedisReplica(RedisReplica.sink(RedisServer.endpoint(redis), multiExec, HASH), SIMPLE)) {
+        try (RedisReplica replica =
+                new RedisReplica(RedisReplica.sink(RedisServer.endpoint(redis), multiExec, HASH), SIMPLE)) {
             replica.upsert(1, "a").upsert(2, "b").upsert(3, "c").upsert(4, "d").write();
             redis.call("HSET", "public.t:3", "theirs", "x");
             redis.call("HSET", "public.t:4", "theirs", "x");
-            replica.delete(4).upsert(4, "again").delete(1).upsert(2, null).upsert(3, "large").upsert(3).write();
+            replica.delete(4)
+                    .upsert(4, "again")
+                    .delete(1)
+                    .upsert(2, null)
+                    .upsert(3, "large")
+                    .upsert(3)
+                    .write();
             assertThat(keys()).containsExactly("public.t:2", "public.t:3", "public.t:4");
             assertThat(hash("public.t:2")).isEqualTo("[id, 2]");
             assertThat(hash("public.t:3")).isEqualTo("[id, 3, v, large, theirs, x]");
@@ -79,14 +85,16 @@ class RedisSinkWritesIT {
         TableSchema shape = Replica.shape("id bigint", "v text", "b bytea", "ok boolean");
         String text = "\"q\" \\ \n \0 é 😀";
         try (RedisReplica replica = open(HASH, shape)) {
-            replica.upsert(Long.MAX_VALUE, text, "AP9c", true).upsert(1, "", "", false).write();
+            replica.upsert(Long.MAX_VALUE, text, "AP9c", true)
+                    .upsert(1, "", "", false)
+                    .write();
             String key = "public.t:" + Long.MAX_VALUE;
             assertThat(redis.call("HMGET", key, "v", "ok")).isEqualTo(List.of(text, "true"));
             assertThat(redis.call("EVAL", "return {redis.call('HGET', KEYS[1], 'b'):byte(1, -1)}", 1, key))
                     .isEqualTo(List.of(0L, 255L, 92L));
             assertThat(hash("public.t:1")).isEqualTo("[id, 1, v, , b, , ok, false]");
         }
-        try (RedisReplica replica = open(new Table(Type.String, "s:${id}", null, null, false, 500), shape)) {
+        try (RedisReplica replica = open(new Table(RedisSink.Type.String, "s:${id}", null, null, false, 500), shape)) {
             replica.upsert(7, text, null, true).write();
             assertThat(redis.call("GET", "s:7")).isEqualTo(Events.row(shape, 7, text, null, true));
             assertThat((Long) redis.call("TTL", "s:7")).isBetween(1L, 500L);
@@ -96,24 +104,47 @@ class RedisSinkWritesIT {
     @Test
     void rowsWhoseValuesHoldTheSeparatorKeepKeysOfTheirOwn() throws Exception {
         TableSchema two = keyed(Replica.shape("a text", "b text", "v text"), "a", "b");
-        try (RedisReplica replica = open(new Table(Type.Hash, "k/${a}-${b}"), two)) {
-            replica.upsert("x-y", "z", "1").upsert("x", "y-z", "2").upsert("x%2Dy", "z", "3").upsert("", "é:", "4").write();
+        try (RedisReplica replica = open(new Table(RedisSink.Type.Hash, "k/${a}-${b}"), two)) {
+            replica.upsert("x-y", "z", "1")
+                    .upsert("x", "y-z", "2")
+                    .upsert("x%2Dy", "z", "3")
+                    .upsert("", "é:", "4")
+                    .write();
             assertThat(keys()).containsExactly("k/-é%3A", "k/x%252Dy-z", "k/x%2Dy-z", "k/x-y%2Dz");
         }
-        assertThat(fails("KeyMismatch", () -> open(new Table(Type.Hash, "k:${a}"), two)).message()).contains("overwrite");
-        assertThat(fails("KeyMismatch", () -> open(new Table(Type.Hash, "k:${key}:${v}"), two)).message()).contains("a delete");
-        assertThat(fails("KeyMismatch", () -> open(new Table(Type.Hash, "k:${w}"), two)).message()).contains("no column w");
-        assertThat(fails("KeyMismatch", () -> open(HASH, Events.keyless(two))).message()).contains("no key");
+        assertThat(fails("KeyMismatch", () -> open(new Table(RedisSink.Type.Hash, "k:${a}"), two))
+                        .message())
+                .contains("overwrite");
+        assertThat(fails("KeyMismatch", () -> open(new Table(RedisSink.Type.Hash, "k:${key}:${v}"), two))
+                        .message())
+                .contains("a delete");
+        assertThat(fails("KeyMismatch", () -> open(new Table(RedisSink.Type.Hash, "k:${w}"), two))
+                        .message())
+                .contains("no column w");
+        assertThat(fails("KeyMismatch", () -> open(HASH, Events.keyless(two))).message())
+                .contains("no key");
     }
 
     @Test
     void aSortedSetHasTheRowsThatHaveAScore() throws Exception {
         TableSchema shape = keyed(Replica.shape("game text", "player text", "points bigint"), "game", "player");
-        try (RedisReplica replica = open(new Table(Type.SortedSet, "top:${game}", "points", "${player}", false, 0), shape)) {
-            replica.upsert("go", "a", 5).upsert("go", "b", -2).upsert("go", "c", 1).upsert("go", "d", 1).write();
-            replica.upsert("go", "a", 7).upsert("go", "c", null).delete("go", "d").write();
+        try (RedisReplica replica =
+                open(new Table(RedisSink.Type.SortedSet, "top:${game}", "points", "${player}", false, 0), shape)) {
+            replica.upsert("go", "a", 5)
+                    .upsert("go", "b", -2)
+                    .upsert("go", "c", 1)
+                    .upsert("go", "d", 1)
+                    .write();
+            replica.upsert("go", "a", 7)
+                    .upsert("go", "c", null)
+                    .delete("go", "d")
+                    .write();
             assertThat(redis.list("ZRANGE", "top:go", 0, -1, "WITHSCORES")).hasToString("[b, -2, a, 7]");
-            assertThat(assertThrows(RejectedException.class, () -> replica.upsert("go", "e", (1L << 53) + 1).write()).column())
+            assertThat(assertThrows(
+                                    RejectedException.class,
+                                    () -> replica.upsert("go", "e", (1L << 53) + 1)
+                                            .write())
+                            .column())
                     .isEqualTo("points");
         }
     }
@@ -121,19 +152,27 @@ class RedisSinkWritesIT {
     @Test
     void listsAndStreamsGetEachEventInOrderAndNoTombstone() throws Exception {
         for (boolean left : List.of(false, true)) {
-            try (RedisReplica replica = open(new Table(Type.List, "list-" + left, null, null, left, 500), SIMPLE)) {
+            try (RedisReplica replica =
+                    open(new Table(RedisSink.Type.List, "list-" + left, null, null, left, 500), SIMPLE)) {
                 replica.upsert(1, "a").upsert(1, "b").delete(1).write();
             }
         }
-        assertThat(redis.list("LRANGE", "list-false", 0, -1).stream().map(RedisSinkWritesIT::brief)).containsExactly("ua", "ub", "d");
-        assertThat(redis.list("LRANGE", "list-true", 0, -1).stream().map(RedisSinkWritesIT::brief)).containsExactly("d", "ub", "ua");
+        assertThat(redis.list("LRANGE", "list-false", 0, -1).stream().map(RedisSinkWritesIT::brief))
+                .containsExactly("ua", "ub", "d");
+        assertThat(redis.list("LRANGE", "list-true", 0, -1).stream().map(RedisSinkWritesIT::brief))
+                .containsExactly("d", "ub", "ua");
         assertThat((Long) redis.call("TTL", "list-true")).isPositive();
 
-        RedisSink stream = RedisReplica.sink(RedisServer.endpoint(redis), null, new Table(Type.Stream, "by:${v}"));
+        RedisSink stream =
+                RedisReplica.sink(RedisServer.endpoint(redis), null, new Table(RedisSink.Type.Stream, "by:${v}"));
         try (RedisReplica replica = new RedisReplica(
-                new RedisDriver(RedisReplica.SINK, RedisReplica.config(stream, SinkConfig.Deletes.Ignore, "")), SIMPLE)) {
+                new RedisDriver(RedisReplica.SINK, RedisReplica.config(stream, SinkConfig.Deletes.Ignore, "")),
+                SIMPLE)) {
             replica.delete(1).upsert(1, "a").write();
-            assertThat(redis.list("XRANGE", "by:a", "-", "+")).hasSize(1).first().asString()
+            assertThat(redis.list("XRANGE", "by:a", "-", "+"))
+                    .hasSize(1)
+                    .first()
+                    .asString()
                     .contains("key, {\"id\":1}, event, {\"before\":null", "position, shop.t:0:2");
             assertThrows(RejectedException.class, () -> replica.upsert(2, null).write());
         }
@@ -143,15 +182,23 @@ class RedisSinkWritesIT {
     @ValueSource(booleans = {true, false})
     void aRejectedBatchThatComesAgainRepeatsNothing(boolean multiExec) throws Exception {
         redis.call("SET", "log:2", "theirs");
-        RedisSink sink = RedisReplica.sink(RedisServer.endpoint(redis), multiExec, new Table(Type.List, "log:${id}"));
+        RedisSink sink =
+                RedisReplica.sink(RedisServer.endpoint(redis), multiExec, new Table(RedisSink.Type.List, "log:${id}"));
         try (RedisReplica replica = new RedisReplica(sink, SIMPLE)) {
-            List<Change> changes = replica.upsert(1, "a").upsert(1, "b").upsert(1, "c").upsert(1, "d").upsert(2, "e").take();
-            assertThat(assertThrows(RejectedException.class, () -> replica.write(changes))).hasMessageContaining("holds a string");
+            List<Change> changes = replica.upsert(1, "a")
+                    .upsert(1, "b")
+                    .upsert(1, "c")
+                    .upsert(1, "d")
+                    .upsert(2, "e")
+                    .take();
+            assertThat(assertThrows(RejectedException.class, () -> replica.write(changes)))
+                    .hasMessageContaining("holds a string");
             assertThat(redis.call("LLEN", "log:1")).isEqualTo(3L);
             replica.write(changes.subList(0, 2));
             replica.write(changes.subList(2, 4));
             assertThat(redis.call("LLEN", "log:1")).isEqualTo(4L);
-            assertThat(replica.destination.positions().get(PARTITION).nextOffset()).isEqualTo(4);
+            assertThat(replica.destination.positions().get(PARTITION).nextOffset())
+                    .isEqualTo(4);
         }
     }
 
@@ -162,7 +209,9 @@ class RedisSinkWritesIT {
         try (RedisReplica replica = open(HASH, SIMPLE)) {
             first = replica.upsert(1, "a").take();
             replica.write(first);
-            fails("ColumnRenamed", () -> replica.destination.prepare(RedisReplica.TOPIC, new SchemaHistory(List.of(SIMPLE, renamed))));
+            fails(
+                    "ColumnRenamed",
+                    () -> replica.destination.prepare(RedisReplica.TOPIC, new SchemaHistory(List.of(SIMPLE, renamed))));
         }
         try (RedisReplica replica = open(HASH, SIMPLE, renamed)) {
             assertThat(replica.offset()).isZero();
@@ -179,7 +228,7 @@ class RedisSinkWritesIT {
 
     @Test
     void aTtlThatLeavesTheSpecLeavesTheKeys() throws Exception {
-        try (RedisReplica replica = open(new Table(Type.Hash, null, null, null, false, 500), SIMPLE)) {
+        try (RedisReplica replica = open(new Table(RedisSink.Type.Hash, null, null, null, false, 500), SIMPLE)) {
             replica.upTo(1).write();
             assertThat((Long) redis.call("TTL", "public.t:0")).isPositive();
         }
@@ -196,8 +245,10 @@ class RedisSinkWritesIT {
     @Test
     void anotherSinksKeysAreLeftAlone() throws Exception {
         open(HASH, SIMPLE).close();
-        RedisSink same = RedisReplica.sink(RedisServer.endpoint(redis), null, new Table(Type.String, "public.t:${id}"));
-        RedisDriver other = new RedisDriver(new ResourceId("team", "other"), RedisReplica.config(same, SinkConfig.Deletes.Hard, ""));
+        RedisSink same = RedisReplica.sink(
+                RedisServer.endpoint(redis), null, new Table(RedisSink.Type.String, "public.t:${id}"));
+        RedisDriver other = new RedisDriver(
+                new ResourceId("team", "other"), RedisReplica.config(same, SinkConfig.Deletes.Hard, ""));
         assertThat(fails("KeyCollision", () -> new RedisReplica(other, SIMPLE)).message())
                 .contains("HDEL continuo:templates team/cache:shop.t");
         redis.call("HDEL", "continuo:templates", "team/cache:shop.t");
@@ -209,18 +260,23 @@ class RedisSinkWritesIT {
         try (RedisReplica replica = open(HASH, SIMPLE)) {
             redis.call("CONFIG", "SET", "maxmemory", "1gb", "maxmemory-policy", "volatile-lru");
             replica.check();
-            fails("EvictionEnabled", () -> open(new Table(Type.Hash, null, null, null, false, 60), SIMPLE));
+            fails("EvictionEnabled", () -> open(new Table(RedisSink.Type.Hash, null, null, null, false, 60), SIMPLE));
             redis.call("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
             fails("EvictionEnabled", replica::check);
-            new RedisReplica(new RedisSink(RedisServer.endpoint(redis), 0, Map.of("shop.t", HASH), 3, null, true), SIMPLE).close();
+            new RedisReplica(
+                            new RedisSink(RedisServer.endpoint(redis), 0, Map.of("shop.t", HASH), 3, null, true),
+                            SIMPLE)
+                    .close();
         }
         for (boolean multiExec : List.of(true, false)) {
             reset();
-            try (RedisReplica replica = new RedisReplica(RedisReplica.sink(RedisServer.endpoint(redis), multiExec, HASH), SIMPLE)) {
+            try (RedisReplica replica =
+                    new RedisReplica(RedisReplica.sink(RedisServer.endpoint(redis), multiExec, HASH), SIMPLE)) {
                 redis.call("CONFIG", "SET", "maxmemory", 1);
                 fails("DestinationFull", () -> replica.upsert(1, "a").write());
                 assertThat(keys()).isEmpty();
-                assertThat(replica.destination.positions().get(PARTITION).nextOffset()).isZero();
+                assertThat(replica.destination.positions().get(PARTITION).nextOffset())
+                        .isZero();
             }
         }
     }
@@ -231,12 +287,13 @@ class RedisSinkWritesIT {
         redis.call("ACL", "DELUSER", "sink");
         Files.readAllLines(Tools.CHECKOUT.resolve("docs/sink-redis.md")).stream()
                 .filter(line -> line.startsWith("ACL SETUSER"))
-                .forEach(line -> redis.call("ACL", (Object[]) line.substring("ACL ".length()).split(" ", -1)));
+                .forEach(line -> redis.call(
+                        "ACL", (Object[]) line.substring("ACL ".length()).split(" ", -1)));
         Endpoint endpoint = new Endpoint(
                 List.of(Network.HOST + ":" + tlsPort),
                 Scratch.credentials("sink", "PASSWORD"),
                 new PostgresConnection.Tls("verify-ca", ca.certificate().toString(), ca.issueClient("sink")));
-        Table list = new Table(Type.List, "order:log", null, null, false, 500);
+        Table list = new Table(RedisSink.Type.List, "order:log", null, null, false, 500);
         RedisSink sink = new RedisSink(endpoint, 5, Map.of("shop.t", list), 3, multiExec, false);
         redis.call("SELECT", 5);
         try (RedisReplica replica = new RedisReplica(sink, SIMPLE)) {
@@ -245,11 +302,16 @@ class RedisSinkWritesIT {
             replica.check();
 
             redis.call("ACL", "SETUSER", "sink", "-expire");
-            assertThat(fails("PrivilegeMissing", () -> replica.upsert(2, "secret").write()).message()).doesNotContain("secret");
+            assertThat(fails(
+                                    "PrivilegeMissing",
+                                    () -> replica.upsert(2, "secret").write())
+                            .message())
+                    .doesNotContain("secret");
             assertThat(redis.call("LLEN", "order:log")).isEqualTo(1L);
         }
         try (RedisReplica replica = new RedisReplica(
-                new RedisDriver(RedisReplica.SINK, RedisReplica.config(sink, SinkConfig.Deletes.Hard, "second")), SIMPLE)) {
+                new RedisDriver(RedisReplica.SINK, RedisReplica.config(sink, SinkConfig.Deletes.Hard, "second")),
+                SIMPLE)) {
             assertThat(replica.offset()).isEqualTo(2);
             assertThat(replica.destination.letters().counts()).containsEntry(PARTITION, new LetterLedger.Count(1, 1));
             assertThat(replica.destination.letters().due(PARTITION, 9)).containsExactly(new LetterLedger.Entry(1, 0));
@@ -263,7 +325,11 @@ class RedisSinkWritesIT {
     }
 
     private List<String> keys() {
-        return redis.list("KEYS", "*").stream().map(Object::toString).filter(key -> !key.startsWith("continuo:")).sorted().toList();
+        return redis.list("KEYS", "*").stream()
+                .map(Object::toString)
+                .filter(key -> !key.startsWith("continuo:"))
+                .sorted()
+                .toList();
     }
 
     private String hash(String key) {
@@ -276,6 +342,7 @@ class RedisSinkWritesIT {
     }
 
     private static TableSchema keyed(TableSchema shape, String... key) {
-        return new TableSchema(shape.version(), shape.table(), shape.topic(), shape.columns(), List.of(key), shape.types());
+        return new TableSchema(
+                shape.version(), shape.table(), shape.topic(), shape.columns(), List.of(key), shape.types());
     }
 }

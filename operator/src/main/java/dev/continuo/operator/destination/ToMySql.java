@@ -18,7 +18,9 @@ record ToMySql(SinkMySql endpoint) implements DestinationKind {
     /** MySQL has no schemas within a database, so a target's schema is a database. */
     @Override
     public TableName target(TableName table, @Nullable String target) {
-        return target == null ? new TableName(endpoint.database(), table.table()) : TableNames.in(endpoint.database()).parse(target);
+        return target == null
+                ? new TableName(endpoint.database(), table.table())
+                : TableNames.in(endpoint.database()).parse(target);
     }
 
     @Override

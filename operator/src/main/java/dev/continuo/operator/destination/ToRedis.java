@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.continuo.api.SinkRedis;
 import dev.continuo.api.SinkSpec;
-import dev.continuo.operator.TableNames;
 import dev.continuo.operator.Obstacle;
 import dev.continuo.operator.Periods;
+import dev.continuo.operator.TableNames;
 import dev.continuo.operator.worker.DatabaseAccess;
 import dev.continuo.protocol.KeyTemplate;
 import dev.continuo.protocol.RedisSink;
@@ -37,13 +37,22 @@ record ToRedis(SinkRedis endpoint, SinkSpec spec) implements DestinationKind {
     public SinkDestination destination(DatabaseAccess access, List<Applied> tables) {
         refuseSqlFields(tables);
         SinkRedis.Table usual = new SinkRedis.Table(
-                "", endpoint.type(), endpoint.key(), endpoint.score(), endpoint.member(), endpoint.push(), endpoint.ttl());
+                "",
+                endpoint.type(),
+                endpoint.key(),
+                endpoint.score(),
+                endpoint.member(),
+                endpoint.push(),
+                endpoint.ttl());
         Map<TableName, SinkRedis.Table> overrides = overrides(tables);
         Map<String, RedisSink.Table> byTopic = new TreeMap<>();
         List<Keys> taken = new ArrayList<>();
         for (Applied applied : tables) {
             RedisSink.Table table = table(applied.table(), overrides.getOrDefault(applied.table(), usual));
-            Keys keys = new Keys(applied.table(), table.type(), template(table, applied.config().target()));
+            Keys keys = new Keys(
+                    applied.table(),
+                    table.type(),
+                    template(table, applied.config().target()));
             taken.forEach(other -> requireApart(other, keys));
             taken.add(keys);
             byTopic.put(applied.config().topic(), table);
@@ -77,12 +86,15 @@ record ToRedis(SinkRedis endpoint, SinkSpec spec) implements DestinationKind {
         for (SinkRedis.Table override : requireNonNullElse(endpoint.overrides(), List.<SinkRedis.Table>of())) {
             List<TableName> named = tables.stream()
                     .map(Applied::table)
-                    .filter(table ->
-                            TableNames.in(table.schema()).parse(override.table()).equals(table))
+                    .filter(table -> TableNames.in(table.schema())
+                            .parse(override.table())
+                            .equals(table))
                     .toList();
             if (named.size() != 1) {
                 throw Obstacle.invalidSpec("redis.overrides names " + override.table() + ", which is "
-                        + (named.isEmpty() ? "no table that the sink applies." : "any of " + named + ". Give its schema."));
+                        + (named.isEmpty()
+                                ? "no table that the sink applies."
+                                : "any of " + named + ". Give its schema."));
             }
             if (byTable.put(named.get(0), override) != null) {
                 throw Obstacle.invalidSpec("redis.overrides names " + named.get(0) + " twice.");

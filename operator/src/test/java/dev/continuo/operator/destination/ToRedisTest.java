@@ -1,21 +1,22 @@
 package dev.continuo.operator.destination;
 
-import dev.continuo.api.CdcSink;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.continuo.operator.worker.DatabaseAccess;
-import java.util.List;
-import java.util.Map;
-import dev.continuo.operator.Obstacle;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.continuo.protocol.RedisSink;
-import dev.continuo.operator.Resources;
-import dev.continuo.protocol.SinkConfig;
-import dev.continuo.api.SinkSpec;
-import java.util.stream.Stream;
-import dev.continuo.protocol.TableName;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.continuo.api.CdcSink;
+import dev.continuo.api.SinkSpec;
+import dev.continuo.operator.Obstacle;
+import dev.continuo.operator.Resources;
+import dev.continuo.operator.worker.DatabaseAccess;
+import dev.continuo.protocol.RedisSink;
+import dev.continuo.protocol.SinkConfig;
+import dev.continuo.protocol.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ToRedisTest {
     /** For the tables a.t, b.t and b.u, each on the topic of its name. */

@@ -164,7 +164,7 @@ final class MySqlComparison implements Comparison {
             }
             List<Due> some = due.subList(0, taken);
             List<Long> extra = numbers(some, one -> one.differs() == LastRecords.EXTRA);
-            long written = (extra.isEmpty() ? 0 : remove(LastRecords.among(LastRecords.EXTRA, extra)))
+            long written = (extra.isEmpty() ? 0L : remove(LastRecords.among(LastRecords.EXTRA, extra)))
                     + write(numbers(some, one -> one.differs() == LastRecords.OTHERWISE && one.readable()));
             records.update("differs = 0", LastRecords.EXTRA, extra);
             records.update(

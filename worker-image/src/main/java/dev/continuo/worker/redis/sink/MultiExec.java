@@ -1,11 +1,11 @@
 package dev.continuo.worker.redis.sink;
 
-import dev.continuo.protocol.Problem;
-import dev.continuo.worker.runtime.ProblemException;
 import static java.util.Objects.requireNonNull;
 
+import dev.continuo.protocol.Problem;
 import dev.continuo.worker.redis.Link;
 import dev.continuo.worker.redis.Reply;
+import dev.continuo.worker.runtime.ProblemException;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -50,10 +50,12 @@ final class MultiExec implements Committer {
             if (reply instanceof JedisDataException error) {
                 // EXEC goes on past an error, so the offsets have moved over a change that is missing.
                 if (!step.ops().isEmpty() && !(send(link, step.undone()).get() instanceof Done)) {
-                    throw new ProblemException(Problem.transientFault(
-                            "DatabaseError",
-                            "A command failed inside EXEC with " + Reply.code(error) + ", and another replica has gone on"
-                                    + " past it. Redis may lack that change. Create a CdcVerification with mend: true."));
+                    throw new ProblemException(
+                            Problem.transientFault(
+                                    "DatabaseError",
+                                    "A command failed inside EXEC with " + Reply.code(error)
+                                            + ", and another replica has gone on"
+                                            + " past it. Redis may lack that change. Create a CdcVerification with mend: true."));
                 }
                 throw error;
             }
