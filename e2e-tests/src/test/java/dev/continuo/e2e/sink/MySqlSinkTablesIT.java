@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.continuo.e2e.mysql.MySqlServer;
 import dev.continuo.e2e.mysql.SinkDatabase;
 import dev.continuo.e2e.process.Network;
+import dev.continuo.e2e.process.Wait;
 import dev.continuo.protocol.MySqlSource.Flavor;
 import dev.continuo.protocol.PostgresConnection;
 import dev.continuo.protocol.SinkConfig;
@@ -143,8 +144,9 @@ class MySqlSinkTablesIT {
         }
     }
 
-    @Test
-    void aTableThatRisksItsRowsIsRefusedWithTheSql() throws Exception {
+    @ParameterizedTest
+    @EnumSource(Flavor.class)
+    void aTableThatRisksItsRowsIsRefusedWithTheSql(Flavor flavor) throws Exception {
         Map<String, String> tables = Map.of(
                 "EngineUnsupported", "(id int PRIMARY KEY, v text) ENGINE=MyISAM",
                 "KeyMismatch", "(id int NOT NULL, v text)",
@@ -152,7 +154,7 @@ class MySqlSinkTablesIT {
                         "(id int PRIMARY KEY, v text, p int, FOREIGN KEY (p) REFERENCES t (id) ON DELETE CASCADE)",
                 "ColumnMismatch", "(id int PRIMARY KEY, v text, more int NOT NULL)");
         for (Map.Entry<String, String> table : tables.entrySet()) {
-            MySqlTarget target = MySqlTarget.on(Flavor.MySql);
+            MySqlTarget target = MySqlTarget.on(flavor);
             target.execute("CREATE TABLE t " + table.getValue());
             Executable write = () -> {
                 try (Replica replica = target.replica(SIMPLE)) {
@@ -233,11 +235,22 @@ class MySqlSinkTablesIT {
                 plain.key(),
                 plain.types(),
                 List.of(new TableSchema.Index(List.of("n"), true), new TableSchema.Index(List.of("v", "n"), true)));
-        target.replica(shape).close();
-        try (Indexer indexer =
-                Replica.driver(target.config(Writing.DEFAULT, Map.of())).indexer()) {
+        try (Replica replica = target.replica(shape);
+                Indexer indexer =
+                        Replica.driver(target.config(Writing.DEFAULT, Map.of())).indexer()) {
+            replica.upsert(1, 1, "a").write();
+            String created =
+                    "SELECT create_time FROM information_schema.tables WHERE table_schema = database() AND table_name = 't'";
+            List<String> before = target.lines(created);
+            Wait.until(
+                    "a later second",
+                    () -> target.lines("SELECT now() > (" + created + ")").contains("1"));
             indexer.provide(shape);
             indexer.provide(shape);
+
+            assertThat(target.lines(created)).as("the stamp").isNotEqualTo(before);
+            replica.destination().check(MySqlTarget.TOPIC.all());
+            replica.upsert(2, 2, "b").write();
         }
         assertThat(target.lines("SELECT column_name, non_unique, sub_part FROM information_schema.statistics"
                         + " WHERE table_schema = database() AND index_name LIKE 'continuo%'"))

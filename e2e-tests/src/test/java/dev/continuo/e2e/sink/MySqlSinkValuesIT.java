@@ -11,6 +11,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.continuo.protocol.MySqlSource.Flavor;
 import dev.continuo.protocol.Outcome;
 import dev.continuo.protocol.SinkConfig;
+import dev.continuo.protocol.SinkConfig.Deletes;
+import dev.continuo.protocol.SinkConfig.WriteMode;
 import dev.continuo.protocol.SinkConfig.Writing;
 import dev.continuo.worker.event.RejectedException;
 import dev.continuo.worker.event.TableSchema;
@@ -50,6 +52,10 @@ class MySqlSinkValuesIT {
             new Sample("double precision", "double", -Double.MAX_VALUE, "-1.7976931348623157e308"),
             new Sample("double precision", "double", Double.MIN_VALUE, "5e-324"),
             new Sample("date", "date", "0001-01-01", "0001-01-01"),
+            new Sample("date", "date", "0000-00-00", "0000-00-00"),
+            new Sample("date", "date", "2024-00-10", "2024-00-10"),
+            new Sample(
+                    "timestamp without time zone", "datetime(6)", "0000-00-00T00:00:00", "0000-00-00 00:00:00.000000"),
             new Sample(
                     "timestamp without time zone",
                     "datetime(6)",
@@ -79,7 +85,7 @@ class MySqlSinkValuesIT {
             new Limit("integer", "tinyint unsigned", 255, List.of(-1, 256)),
             new Limit("numeric", "int", "7.000", List.of("7.5")),
             new Limit("numeric", "decimal(4,2)", "99.990", List.of("0.001", "100", "NaN", "Infinity")),
-            new Limit("numeric", "double", "0.1", List.of("0.12345678901234567891")),
+            new Limit("numeric", "double", "0.1", List.of("0.12345678901234567891", "0.10000000000000001")),
             new Limit("double precision", "float", 0.5, List.of(0.1 + 0.2, 1e300, 1e-300, "NaN", "-Infinity")),
             new Limit("date", "date", "9999-12-31", List.of("infinity", "+12000-01-01", "-0043-03-15", "0000-01-01")),
             new Limit(
@@ -99,7 +105,13 @@ class MySqlSinkValuesIT {
             new Limit("text", "tinytext", "é".repeat(127), List.of("é".repeat(128), "é".repeat(127) + "  ")),
             new Limit("text", "varchar(9) CHARACTER SET latin1", "é", List.of("東")),
             new Limit("text", "enum('new','it''s')", "it's", List.of("NEW", "1", "new ")),
-            new Limit("bytea", "binary(2)", "AAE=", List.of("AA==", "AAEC")));
+            new Limit("bytea", "binary(2)", "AAE=", List.of("AA==", "AAEC")),
+            new Limit(
+                    "numeric",
+                    "decimal(65,30)",
+                    "1.2300",
+                    List.of("0." + "0".repeat(39) + "1", "1" + "0".repeat(80), "-Infinity")),
+            new Limit("bigint", "double", 1_152_921_504_606_847_000L, List.of(1L << 60)));
 
     @ParameterizedTest
     @EnumSource(Flavor.class)
@@ -230,6 +242,52 @@ class MySqlSinkValuesIT {
                 replica.tombstone("a").write();
                 assertThat(own.rows()).containsExactly("A|2", "a |3");
             }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Flavor.class)
+    void aNumericKeyInANarrowerColumnIsOneRowHoweverItIsSpelt(Flavor flavor) throws Exception {
+        MySqlTarget target = MySqlTarget.on(flavor);
+        TableSchema shape = shape("id numeric", "v text");
+        SinkConfig soft =
+                target.config(new Writing(WriteMode.Upsert, Deletes.Soft, true, false), Map.of("id", "bigint"));
+        try (Replica replica = new Replica(soft, shape)) {
+            replica.upsert("1.0", "old").tombstone("1.0").upsert("1.00", "new").write();
+            assertThat(target.lines("SELECT id, v FROM t WHERE NOT _continuo_deleted"))
+                    .containsExactly("1|new");
+        }
+        halts("KeyUnsafe", () -> new Replica(soft, 2, shape).close());
+
+        SinkConfig fixed = MySqlTarget.on(flavor).config(Writing.DEFAULT, Map.of());
+        new Replica(fixed, 2, shape("id numeric(65,30)", "v text")).close();
+    }
+
+    @ParameterizedTest
+    @EnumSource(Flavor.class)
+    void aKeyOfEachTypeFindsItsRowAndNoOther(Flavor flavor) throws Exception {
+        Map<String, List<Object>> keys = Map.of(
+                "numeric(20,0)", List.of("18446744073709551613", "18446744073709551614", "18446744073709551615"),
+                "real", List.of(0.1f, 1.2345678f, 1.2345679f),
+                "bit(64)", List.of("0".repeat(64), "1".repeat(63) + "0", "1".repeat(64)),
+                "date", List.of("0000-00-00", "2024-00-10", "2024-02-00"),
+                "timestamp with time zone",
+                        List.of("1969-01-01T00:00:00Z", "2024-01-01T00:00:00.000001Z", "2024-01-01T00:00:00.000002Z"),
+                "time without time zone", List.of("00:00:00", "23:59:59.999999", "24:00:00"));
+        for (Map.Entry<String, List<Object>> one : keys.entrySet()) {
+            MySqlTarget target = MySqlTarget.on(flavor);
+            List<Object> key = one.getValue();
+            try (Replica replica = target.replica(shape("id " + one.getKey(), "v integer"))) {
+                replica.upsert(key.get(0), 0)
+                        .upsert(key.get(1), 1)
+                        .upsert(key.get(2), 2)
+                        .write();
+                replica.upsert(key.get(1), 3)
+                        .tombstone(key.get(0))
+                        .tombstone(key.get(2))
+                        .write();
+            }
+            assertThat(target.lines("SELECT v FROM t")).as(one.getKey()).containsExactly("3");
         }
     }
 

@@ -32,9 +32,8 @@ public abstract class ChangeWriter {
         mode = target.mode();
         row = new Row(schema);
         placement = Placement.of(projected, table, target);
-        keysHaveOneSpelling = mode.append()
-                || projected.key().stream()
-                        .allMatch(name -> table.column(name).orElseThrow().oneSpelling());
+        keysHaveOneSpelling =
+                mode.append() || projected.key().stream().allMatch(name -> table.hasOneSpelling(name, target));
         collapsible = keysHaveOneSpelling
                 && table.orderSensitiveIndexes(projected.key()).isEmpty();
     }

@@ -112,7 +112,7 @@ final class Fitter<C extends Table.Column, T extends Table<C>> {
 
     private void requireSound(T table, TableSchema shape, Target target, int partitions) {
         dialect.requireDurable(table);
-        Soundness.require(dialect, table, shape, target.mode(), partitions);
+        Soundness.require(dialect, table, shape, target, partitions);
     }
 
     /** Read under the lock, the schema topic shows at least what any other replica has fitted the table to. */

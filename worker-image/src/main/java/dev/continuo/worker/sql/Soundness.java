@@ -12,7 +12,8 @@ import java.util.List;
 final class Soundness {
     private Soundness() {}
 
-    static void require(Dialect<?, ?> dialect, Table<?> table, TableSchema schema, Mode mode, int partitions) {
+    static void require(Dialect<?, ?> dialect, Table<?> table, TableSchema schema, Target target, int partitions) {
+        Mode mode = target.mode();
         if (!mode.append() && table.keyIndex(schema.key()).isEmpty()) {
             throw new ProblemException(Problem.blocked(
                     "KeyMismatch",
@@ -33,14 +34,16 @@ final class Soundness {
             return;
         }
         for (String name : partitions > 1 ? schema.key() : List.<String>of()) {
-            table.column(name).filter(column -> !column.oneSpelling()).ifPresent(column -> {
+            if (!table.hasOneSpelling(name, target)) {
                 throw new ProblemException(Problem.blocked(
                         "KeyUnsafe",
-                        "The key column " + name + " of " + table.name() + " is " + column.type()
-                                + ", whose equal values can differ in text. Its topic has " + partitions
+                        "The key column " + name + " of " + table.name() + " is "
+                                + table.column(name).orElseThrow().type()
+                                + ", and equal values of it can differ in their events' text. Its topic has "
+                                + partitions
                                 + " partitions, so the delete of one spelling could remove the row of another."
                                 + " Use a topic with one partition."));
-            });
+            }
         }
         List<Table.Index> sensitive = table.orderSensitiveIndexes(schema.key());
         if (partitions > 1 && !sensitive.isEmpty()) {

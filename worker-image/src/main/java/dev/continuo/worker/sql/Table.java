@@ -19,9 +19,6 @@ public interface Table<C extends Table.Column> {
         boolean required();
 
         boolean generated();
-
-        /** Whether equal values have equal text, unlike 1.0 and 1.00. */
-        boolean oneSpelling();
     }
 
     /**
@@ -45,6 +42,9 @@ public interface Table<C extends Table.Column> {
 
     /** Statements that drop the foreign keys by which a write to another table would change this one. */
     List<String> cascades();
+
+    /** Whether values that are equal in the column have equal text in events, unlike 1.0 and 1.00. */
+    boolean hasOneSpelling(String column, Target target);
 
     default Optional<C> column(String columnName) {
         return columns().stream()

@@ -32,12 +32,14 @@ final class ExactValues {
     private static final String TOO_LONG = "the value is too long for ";
     private static final String INVALID = "the value is not one of ";
 
+    private static final String NO_DATE = "the value is no date of the years 1 to 9999, as is needed for ";
     private static final int LONGEST_NUMBER = 2_000;
     private static final int NANO_DIGITS = 9;
     private static final Duration LONGEST_TIME =
             Duration.ofHours(838).plusMinutes(59).plusSeconds(59);
     private static final Pattern MOMENT = Pattern.compile(
-            "(\\d{4})-(\\d\\d)-(\\d\\d)(?:[T ]((?:[01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d)(?:\\.(\\d{1,9}))?Z?)?");
+            "(\\d{4}-\\d\\d-\\d\\d)(?:[T ]((?:[01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d)(?:\\.(\\d{1,9}))?Z?)?");
+    private static final Pattern ZERO_DATE = Pattern.compile("\\d{4}-(?:00-\\d\\d|\\d\\d-00)");
     private static final Pattern TIME = Pattern.compile("(-?)(\\d{2,3}):([0-5]\\d):([0-5]\\d(?:\\.\\d{1,9})?)");
     private static final Pattern UUID_FORM = Pattern.compile("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}");
 
@@ -122,12 +124,14 @@ final class ExactValues {
         require(Double.isFinite(value), OUT_OF_RANGE, type);
         if (single || encoding != Encoding.Float) {
             String shortest = single ? NumberOutput.toString((float) value, true) : NumberOutput.toString(value, true);
+            // A source may write a float with other digits. An exact number must read back as it was.
             require(
                     new BigDecimal(shortest).compareTo(given) == 0
-                            || new BigDecimal(value)
-                                            .round(new MathContext(given.precision()))
-                                            .compareTo(given)
-                                    == 0,
+                            || (encoding == Encoding.Float
+                                    && new BigDecimal(value)
+                                                    .round(new MathContext(given.precision()))
+                                                    .compareTo(given)
+                                            == 0),
                     ROUNDED,
                     type);
         }
@@ -141,17 +145,17 @@ final class ExactValues {
 
     private static String moment(ColumnType type, String text) {
         Matcher form = MOMENT.matcher(text);
-        require(
-                form.matches() && !text.startsWith("0000"),
-                "the value is no date of the years 1 to 9999, as is needed for ",
-                type);
-        LocalDate day = LocalDate.of(
-                Integer.parseInt(form.group(1)), Integer.parseInt(form.group(2)), Integer.parseInt(form.group(3)));
+        require(form.matches(), NO_DATE, type);
+        String day = form.group(1);
+        // A zero month or day is MySQL's own, and a source sends one only when it is asked to.
+        if (!ZERO_DATE.matcher(day).matches()) {
+            require(LocalDate.parse(day).getYear() > 0, NO_DATE, type);
+        }
         String time =
-                requireNonNullElse(form.group(4), "00:00:00") + fraction(type, requireNonNullElse(form.group(5), ""));
+                requireNonNullElse(form.group(2), "00:00:00") + fraction(type, requireNonNullElse(form.group(3), ""));
         if (type.kind() == ColumnType.Kind.Date) {
             require(time.equals("00:00:00"), ROUNDED, type);
-            return day.toString();
+            return day;
         }
         return day + " " + time;
     }

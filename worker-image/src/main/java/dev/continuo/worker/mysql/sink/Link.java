@@ -86,8 +86,9 @@ final class Link {
         }
     }
 
+    /** A failure ends the connection, since it may have told of a rollback that the transaction's owner must not miss. */
     private void keepAlive() {
-        try {
+        try (connection) {
             while (!connection.isClosed()) {
                 Thread.sleep(KEEP_ALIVE.toMillis());
                 synchronized (this) {

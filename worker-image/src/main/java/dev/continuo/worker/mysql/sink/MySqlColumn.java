@@ -2,7 +2,6 @@ package dev.continuo.worker.mysql.sink;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.continuo.protocol.Json;
 import dev.continuo.worker.event.Encoding;
 import dev.continuo.worker.event.RejectedException;
 import dev.continuo.worker.event.TableSchema;
@@ -38,13 +37,6 @@ record MySqlColumn(
     @Override
     public String type() {
         return columnType.sql();
-    }
-
-    @Override
-    public boolean oneSpelling() {
-        return columnType.kind() != ColumnType.Kind.Single
-                && columnType.kind() != ColumnType.Kind.Double
-                && !columnType.isSameAs(TypeMapping.WIDEST_DECIMAL);
     }
 
     boolean comparesExactly() {
@@ -85,7 +77,7 @@ record MySqlColumn(
         };
     }
 
-    /** In the spelling of {@link #value}, unless it is one that no event has, such as a zero date. */
+    /** In the spelling of {@link #value}, unless it is one that no event has, such as the 30th of February. */
     byte @Nullable [] stored(ResultSet row, int index) throws SQLException {
         if (columnType.family() == ColumnType.Family.Number || columnType.family() == ColumnType.Family.Bits) {
             String text = row.getString(index);

@@ -1,5 +1,7 @@
 package dev.continuo.worker.mysql.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.sink.Position;
 import dev.continuo.worker.sink.Topic;
@@ -87,7 +89,7 @@ final class MySqlOffsets extends Offsets<MySqlTable> {
         return !before.target().equals(now.target()) || !now.stamp().contains(mark);
     }
 
-    /** After the sink's own ALTER TABLE. */
+    /** After an ALTER TABLE that kept the rows. */
     void restamp(String topic, MySqlTable table) throws SQLException {
         store(topic, new Stored(link.identity(table.name()), table.stamp().text()));
         connection.commit();
@@ -106,11 +108,16 @@ final class MySqlOffsets extends Offsets<MySqlTable> {
 
     /** A transaction that has used the table keeps it from being replaced, so the answer holds until its commit. */
     void requireStanding(String topic) throws SQLException {
+        requireHeld(stands(topic));
+    }
+
+    private boolean stands(String topic) throws SQLException {
         MySqlTable table = bound.remove(topic);
-        if (table != null) {
-            bound.put(topic, table);
-            requireHeld(new Catalog(link).stamp(table.name()).equals(Optional.of(table.stamp())));
+        if (table == null) {
+            return true;
         }
+        bound.put(topic, table);
+        return new Catalog(link).stamp(table.name()).equals(Optional.of(table.stamp()));
     }
 
     @Override
@@ -161,8 +168,22 @@ final class MySqlOffsets extends Offsets<MySqlTable> {
                 .filter(topics::contains)
                 .limit(TABLES_PER_CHECK)
                 .toList()) {
-            requireStanding(topic);
+            if (!stands(topic)) {
+                followRebuild(topic);
+            }
         }
+    }
+
+    /** Each index after a copy gives its table a new stamp, and to start again would cut off the next index. */
+    private void followRebuild(String topic) throws SQLException {
+        MySqlTable before = requireNonNull(bound.get(topic));
+        Optional<MySqlTable> same = new Catalog(link)
+                .table(before.name())
+                .filter(now -> now.stamp().mark().equals(before.stamp().mark())
+                        && now.columns().equals(before.columns())
+                        && now.engine().equals(before.engine()));
+        requireHeld(same.isPresent() && !isEmpty(before.name()));
+        restamp(topic, same.orElseThrow());
     }
 
     /** Every batch begins with its offsets, so none is written to the topic's table until this transaction ends. */

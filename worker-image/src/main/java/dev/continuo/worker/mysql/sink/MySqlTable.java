@@ -1,7 +1,9 @@
 package dev.continuo.worker.mysql.sink;
 
 import dev.continuo.protocol.TableName;
+import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.sql.Table;
+import dev.continuo.worker.sql.Target;
 import java.util.List;
 
 /**
@@ -21,5 +23,15 @@ record MySqlTable(
     @Override
     public long oid() {
         return 0;
+    }
+
+    /** A column may be narrower than the source's, so its own type does not tell: an INT takes both 1 and 1.0. */
+    @Override
+    public boolean hasOneSpelling(String column, Target target) {
+        TableSchema source = target.source();
+        return column(column).orElseThrow().columnType().family() != ColumnType.Family.Number
+                || source.columns().stream()
+                        .filter(one -> one.name().equals(column))
+                        .noneMatch(one -> TypeMapping.spellsNumbersManyWays(one, source.types()));
     }
 }

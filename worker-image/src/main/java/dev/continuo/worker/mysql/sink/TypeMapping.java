@@ -103,6 +103,11 @@ final class TypeMapping {
         return column.encoding() == Encoding.Text && !base(column, types).sql().equals("uuid");
     }
 
+    /** As 1.0 and 1.00, or 0 and -0. */
+    static boolean spellsNumbersManyWays(TableSchema.Column column, List<TableSchema.UserType> types) {
+        return column.encoding() == Encoding.Float || base(column, types).sql().equals("numeric");
+    }
+
     static ColumnType of(Metadata column) {
         return ColumnType.of(
                 switch (column) {

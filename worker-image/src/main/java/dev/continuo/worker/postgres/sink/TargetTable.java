@@ -2,6 +2,7 @@ package dev.continuo.worker.postgres.sink;
 
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.sql.Table;
+import dev.continuo.worker.sql.Target;
 import java.util.List;
 
 /**
@@ -23,6 +24,7 @@ record TargetTable(
      * @param number its {@code attnum}
      * @param baseType the type under any domains
      * @param bareType the base type without modifiers, so that a cast to it cuts nothing
+     * @param oneSpelling equal values have equal text
      */
     record Column(
             String name,
@@ -35,4 +37,10 @@ record TargetTable(
             boolean alwaysIdentity,
             boolean oneSpelling)
             implements Table.Column {}
+
+    /** A column's type holds the source's, so the source's has no more spellings. */
+    @Override
+    public boolean hasOneSpelling(String column, Target target) {
+        return column(column).orElseThrow().oneSpelling();
+    }
 }
