@@ -353,9 +353,11 @@ spec:
                     description: "What follows from a date whose year, month or day\
                       \ is zero. Halt stops and names table and column. Null sends\
                       \ null: write it in quotes, since YAML reads a bare Null as\
-                      \ no value."
+                      \ no value. Keep sends a zero month or day as it is, which a\
+                      \ MySQL sink keeps and a PostgreSQL sink refuses."
                     enum:
                     - "Halt"
+                    - "Keep"
                     - "Null"
                     type: "string"
                 required:
@@ -567,9 +569,11 @@ spec:
                     description: "What follows from a date whose year, month or day\
                       \ is zero. Halt stops and names table and column. Null sends\
                       \ null: write it in quotes, since YAML reads a bare Null as\
-                      \ no value."
+                      \ no value. Keep sends a zero month or day as it is, which a\
+                      \ MySQL sink keeps and a PostgreSQL sink refuses."
                     enum:
                     - "Halt"
+                    - "Keep"
                     - "Null"
                     type: "string"
                 required:

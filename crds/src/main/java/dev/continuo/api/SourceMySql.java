@@ -49,7 +49,7 @@ public record SourceMySql(
         Long serverId,
 
         @JsonPropertyDescription(
-                "What follows from a date whose year, month or day is zero. Halt stops and names table and column. Null sends null: write it in quotes, since YAML reads a bare Null as no value.")
+                "What follows from a date whose year, month or day is zero. Halt stops and names table and column. Null sends null: write it in quotes, since YAML reads a bare Null as no value. Keep sends a zero month or day as it is, which a MySQL sink keeps and a PostgreSQL sink refuses.")
         @Default("Halt")
         ZeroDates zeroDates,
 
@@ -64,6 +64,7 @@ public record SourceMySql(
 
     public enum ZeroDates {
         Halt,
-        Null
+        Null,
+        Keep
     }
 }

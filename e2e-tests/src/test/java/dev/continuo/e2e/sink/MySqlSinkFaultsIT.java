@@ -2,25 +2,31 @@ package dev.continuo.e2e.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.continuo.e2e.mysql.MySqlSchema;
+import dev.continuo.e2e.mysql.MySqlServer;
 import dev.continuo.e2e.mysql.SinkDatabase;
 import dev.continuo.e2e.process.Wait;
 import dev.continuo.e2e.worker.Pipeline;
 import dev.continuo.e2e.worker.WorkerProcess;
 import dev.continuo.protocol.MySqlSource.Flavor;
+import dev.continuo.protocol.MySqlSource.ZeroDates;
 import dev.continuo.protocol.Outcome;
+import dev.continuo.protocol.SchemaHistoryOptions;
 import dev.continuo.protocol.WorkerConfig;
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.sql.Jdbc;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
-/** Real workers between PostgreSQL and MySQL. {@code MySqlSinkContractIT} has the rebalance and the bad record. */
+/** Real workers, from a source to MySQL or MariaDB. {@code MySqlSinkContractIT} has the rebalance and dead letters. */
 class MySqlSinkFaultsIT {
-    private final SinkDatabase database = MySqlTarget.on(Flavor.MySql).database();
+    private SinkDatabase database = MySqlTarget.on(Flavor.MySql).database();
 
     @Test
     void blockedWritesASchemaChangeAndOutsideEditsLoseNothing() throws Exception {
@@ -68,6 +74,54 @@ class MySqlSinkFaultsIT {
                     .containsExactly(1L, 1L, 1L, 3L);
             await(sink, all, "first|7|1", "last|8|1", "v|7|100");
             Expect.verified(sink, "again", false, "Equal");
+
+            pipeline.source()
+                    .execute(
+                            "ALTER TABLE items ADD price numeric",
+                            "INSERT INTO items (id, price) VALUES (201, 1), (202, 'NaN'), (203, 3)");
+            assertThat(sink.awaitProblem("BadRecord").message()).contains("items", "column price", "offset");
+            assertThat(database.lines("SELECT id FROM items WHERE id > 200")).containsExactly("201");
+        }
+    }
+
+    @Test
+    void aMySqlSourceReachesMariaDbWithItsZeroDates() {
+        MySqlSchema shop = MySqlServer.shared(Flavor.MySql).createDatabase(database.name() + "_shop");
+        database = MySqlTarget.on(Flavor.MariaDb).database();
+        String values =
+                "18446744073709551615, -1.50, 0.1, b'101', '-838:59:59', 'b', 'Zoë 🎉 ', x'00ff', '{\"n\": 1.0}'";
+        List<String> dates = List.of(
+                "'0000-00-00', '2024-00-10', '0000-00-00 00:00:00', '0000-00-00 00:00:00'",
+                "'2024-00-10', '0000-00-00', '2024-02-00 01:02:03.5', '2024-02-29 01:02:03'",
+                "'2024-02-29', NULL, NULL, NULL");
+        IntConsumer insert = id -> shop.execute(
+                "SET sql_mode = '', time_zone = '+00:00'",
+                "INSERT INTO items VALUES (" + id + ", " + dates.get(id % dates.size()) + ", " + values + ")");
+        shop.execute("""
+                CREATE TABLE items (id int, required date NOT NULL, optional date, moment datetime(6), stamp timestamp NULL,
+                    big bigint unsigned, price decimal(6, 2), ratio double, bits bit(3), span time, label enum('a', 'b'),
+                    note varchar(9), bytes blob, doc json, PRIMARY KEY (id, required))""");
+        IntStream.range(0, 3).forEach(insert);
+        try (Pipeline pipeline =
+                new Pipeline().database(shop.source(ZeroDates.Keep, false, SchemaHistoryOptions.ALL))) {
+            pipeline.capture(shop.table("items")).startSource();
+            WorkerProcess sink = startSink(pipeline);
+            await(sink, "SELECT count(*) FROM items", "3");
+            IntStream.range(3, 7).forEach(insert);
+            shop.execute("SET sql_mode = ''", "DELETE FROM items WHERE id = 6");
+            Expect.caughtUp(sink, 8);
+
+            String same = "|18446744073709551615|-1.50|0.1|5|PT-838H-59M-59S|b|Zoë 🎉 |00FF|{\"n\": 1.0}";
+            List<String> kept = List.of(
+                    "0000-00-00 2024-00-10 0000-00-00 00:00:00.000000 0000-00-00 00:00:00.000000",
+                    "2024-00-10 0000-00-00 2024-02-00 01:02:03.500000 2024-02-29 01:02:03.000000",
+                    "2024-02-29");
+            assertThat(database.lines("SELECT concat_ws(' ', required, optional, moment, stamp), big, price, ratio,"
+                            + " bits + 0, span, label, note, hex(bytes), doc FROM items ORDER BY id"))
+                    .isEqualTo(IntStream.range(0, 6)
+                            .mapToObj(id -> kept.get(id % kept.size()) + same)
+                            .toList());
+            Expect.verified(sink, "same", false, "Equal");
         }
     }
 

@@ -152,6 +152,17 @@ class SinkWritesIT extends DestinationCase {
     }
 
     @Test
+    void aZeroDateFromMySqlIsRejectedByColumn() throws Exception {
+        try (Replica replica = new Replica(database, Replica.shape("id integer", "d date"))) {
+            for (String date : List.of("0000-00-00", "2024-00-10", "2024-02-00")) {
+                assertThat(assertThrows(RejectedException.class, replica.upsert(1, date)::write)
+                                .column())
+                        .isEqualTo("d");
+            }
+        }
+    }
+
+    @Test
     void anEarlierHolderCanWriteNothingEvenFromTheRightOffset() throws Exception {
         try (Replica earlier = new Replica(database, SIMPLE);
                 Replica later = new Replica(database, SIMPLE)) {

@@ -29,7 +29,8 @@ public record MySqlSource(
     /** What becomes of a date with a zero year, month or day, which ISO 8601 cannot hold. */
     public enum ZeroDates {
         Halt,
-        Null
+        Null,
+        Keep
     }
 
     @Override

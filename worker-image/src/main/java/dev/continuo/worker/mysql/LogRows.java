@@ -95,7 +95,7 @@ final class LogRows {
         }
     }
 
-    private static String fixed(ByteBuffer in, Column column, TableMap.Field field) {
+    private String fixed(ByteBuffer in, Column column, TableMap.Field field) {
         int size = field.size();
         return switch (column.kind()) {
             case TinyInt -> integer(in, 1, column);
@@ -117,7 +117,7 @@ final class LogRows {
             }
             case Date -> {
                 int packed = (int) little(in, 3);
-                yield Values.date(packed >> 9, packed >> 5 & 15, packed & 31);
+                yield decoding.date(packed >> 9, packed >> 5 & 15, packed & 31);
             }
             case DateTime -> dateTime(big(in, 5) - (1L << 39), micros(in, size));
             case Timestamp -> timestamp(big(in, 4), micros(in, size));
@@ -157,16 +157,18 @@ final class LogRows {
         return digits / 9 * 4 + BYTES_FOR_DIGITS[digits % 9];
     }
 
-    private static String dateTime(long packed, int micros) {
+    private String dateTime(long packed, int micros) {
         int months = (int) (packed >> 22);
         int rest = (int) packed;
-        return Values.date(months / 13, months % 13, rest >> 17 & 31) + " "
+        return decoding.date(months / 13, months % 13, rest >> 17 & 31) + " "
                 + Values.timeOfDay(rest >> 12 & 31, rest >> 6 & 63, rest & 63, micros);
     }
 
-    private static String timestamp(long seconds, int micros) {
+    private String timestamp(long seconds, int micros) {
         LocalDateTime utc = LocalDateTime.ofEpochSecond(seconds, 0, ZoneOffset.UTC);
-        return Values.date(seconds == 0 && micros == 0 ? 0 : utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth())
+        return (seconds == 0 && micros == 0
+                        ? decoding.date(0, 0, 0)
+                        : decoding.date(utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth()))
                 + " " + Values.timeOfDay(utc.getHour(), utc.getMinute(), utc.getSecond(), micros) + "+00";
     }
 

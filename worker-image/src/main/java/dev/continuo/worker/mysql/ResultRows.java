@@ -95,14 +95,14 @@ record ResultRows(
         }
     }
 
-    private static String rewritten(Column column, String text) {
+    private String rewritten(Column column, String text) {
         return switch (column.kind()) {
             case Float -> Values.real((float) Double.parseDouble(text));
             case Double -> Values.doublePrecision(Double.parseDouble(text));
             case Bit -> Values.bits(new BigInteger(text).toByteArray(), column.length());
             case Date, DateTime, Timestamp -> {
                 int[] parts = numbers(text);
-                String date = Values.date(parts[0], parts[1], parts[2]);
+                String date = decoding.date(parts[0], parts[1], parts[2]);
                 yield column.kind() == Column.Kind.Date
                         ? date
                         : date + " " + Values.timeOfDay(parts[3], parts[4], parts[5], micros(text))

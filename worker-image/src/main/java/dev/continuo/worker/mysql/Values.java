@@ -20,6 +20,10 @@ final class Values {
         if (year == 0 || month == 0 || day == 0 || !YearMonth.of(year, month).isValidDay(day)) {
             throw new Inexact("it is a zero date, or a day that its month does not have", true);
         }
+        return anyDate(year, month, day);
+    }
+
+    static String anyDate(int year, int month, int day) {
         return padded(year, 4) + "-" + padded(month, 2) + "-" + padded(day, 2);
     }
 
