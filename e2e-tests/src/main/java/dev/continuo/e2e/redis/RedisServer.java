@@ -47,6 +47,8 @@ public final class RedisServer implements AutoCloseable {
         process = ChildProcess.start(List.of(program("redis-server"), file.toString()), Scratch.log("redis"));
         process.await("Redis to listen", Wait.DEADLINE, this::listens, () -> "");
         connection = new Connection(Network.HOST, port);
+        // Connecting sets the default again.
+        connection.connect();
         connection.setSoTimeout((int) Wait.DEADLINE.toMillis());
     }
 

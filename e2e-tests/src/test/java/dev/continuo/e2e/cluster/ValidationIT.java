@@ -125,6 +125,8 @@ class ValidationIT {
                         Team.resource(
                                 "KafkaUserAcl", "x", "acls: [{resource: Cluster, name: a.b, operations: [Alter]}]"),
                         "Unsupported value"),
+                arguments(SINK + "  redis: {hosts: [a]}", "exactly one of postgres, mysql, redis and amqp"),
+                arguments(Team.resource("CdcSink", "x", "source: a"), "exactly one of postgres, mysql, redis and amqp"),
                 arguments(SINK + "  replicas: -1", "spec.replicas"));
     }
 
@@ -187,6 +189,7 @@ class ValidationIT {
             cdcsource/shop     | {"mode":"Copy"}                                   | mode cannot be changed
             cdcsource/shop     | {"tables":[{"name":"items","appendOnly":true}]}   | appendOnly cannot be changed
             cdcsource/other    | {"mysql":null,"mariadb":{"hosts":["127.0.0.1:1"],"database":"shop","credentialsSecret":"absent"}} | kind of database cannot be changed
+            cdcsink/warehouse  | {"postgres":null,"redis":{"hosts":["a"]}}         | kind of destination cannot be changed
             cdcsink/warehouse  | {"source":"explicit"}                             | source cannot be changed
             """)
     void whatShapesATopicCannotBeChangedSetOrUnset(String object, String spec, String complaint) {
