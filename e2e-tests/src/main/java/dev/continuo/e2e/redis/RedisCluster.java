@@ -9,7 +9,7 @@ import redis.clients.jedis.util.JedisClusterCRC16;
 
 /** A real Redis Cluster of three primaries, with a third of the slots each. */
 public final class RedisCluster implements AutoCloseable {
-    private static final int SLOTS = 16_384;
+    public static final int SLOTS = 16_384;
     private static final int NODES = 3;
 
     private final List<RedisServer> nodes = new ArrayList<>();

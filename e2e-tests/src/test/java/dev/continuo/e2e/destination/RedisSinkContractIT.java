@@ -1,8 +1,11 @@
 package dev.continuo.e2e.destination;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.continuo.e2e.postgres.Database;
+import dev.continuo.e2e.process.Wait;
 import dev.continuo.e2e.redis.RedisServer;
 import dev.continuo.e2e.worker.Pipeline;
 import dev.continuo.protocol.Endpoint;
@@ -11,13 +14,52 @@ import dev.continuo.protocol.RedisSink;
 import dev.continuo.protocol.SinkConfig;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** One primary, with hashes for the state and a list for the log. */
 class RedisSinkContractIT extends SinkContract {
+    private Redis redis;
+
     @Override
     protected Subject start(Pipeline pipeline) {
-        return new Redis(pipeline, RedisServer.start("appendonly yes", "appendfsync no"));
+        redis = new Redis(pipeline, RedisServer.start("appendonly yes", "appendfsync no"));
+        return redis;
+    }
+
+    /** Without an order, it follows the contract's steps. */
+    @Test
+    void oldRowsFollowARenameAndANewDefaultAndANullRemovesItsField() {
+        Database source = redis.pipeline().source();
+        source.execute("INSERT INTO items VALUES (6001, 1, 'old')");
+        awaitHash(6001, Map.of("id", "6001", "version", "1", "note", "old"));
+        source.execute(
+                "ALTER TABLE items RENAME note TO remark",
+                "ALTER TABLE items ADD n int DEFAULT 7",
+                "INSERT INTO items VALUES (6002, 1, 'new', 8)");
+        awaitHash(6001, Map.of("id", "6001", "version", "1", "remark", "old", "n", "7"));
+        awaitHash(6002, Map.of("id", "6002", "version", "1", "remark", "new", "n", "8"));
+
+        source.execute("UPDATE items SET n = NULL WHERE id = 6001", "DELETE FROM items WHERE id = 6002");
+        awaitHash(6001, Map.of("id", "6001", "version", "1", "remark", "old"));
+        awaitHash(6002, Map.of());
+        assertThat(redis.log()).hasSameSizeAs(redis.pipeline().records("log"));
+    }
+
+    private void awaitHash(long id, Map<String, String> expected) {
+        Supplier<Map<Object, Object>> hash = () -> {
+            List<?> pairs = redis.server().list("HGETALL", "item:" + id);
+            return IntStream.range(0, pairs.size() / 2)
+                    .boxed()
+                    .collect(Collectors.toMap(i -> pairs.get(2 * i), i -> pairs.get(2 * i + 1)));
+        };
+        Wait.until(
+                "item " + id + " to be " + expected,
+                Wait.DEADLINE,
+                () -> hash.get().equals(expected),
+                () -> hash.get().toString());
     }
 
     private record Redis(Pipeline pipeline, RedisServer server) implements Subject {

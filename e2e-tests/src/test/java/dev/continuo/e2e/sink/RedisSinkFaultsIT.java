@@ -10,17 +10,26 @@ import dev.continuo.e2e.process.Unchecked;
 import dev.continuo.e2e.process.Wait;
 import dev.continuo.e2e.redis.RedisCluster;
 import dev.continuo.e2e.redis.RedisServer;
+import dev.continuo.e2e.worker.Pipeline;
+import dev.continuo.e2e.worker.WorkerProcess;
 import dev.continuo.protocol.Endpoint;
 import dev.continuo.protocol.RedisSink;
 import dev.continuo.protocol.RedisSink.Table;
+import dev.continuo.protocol.SinkConfig;
+import dev.continuo.protocol.WorkerConfig;
+import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.sink.Audit;
 import dev.continuo.worker.sink.Change;
 import dev.continuo.worker.sink.Comparison;
 import dev.continuo.worker.sink.LetterLedger;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -28,7 +37,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A stale replica, and a Redis that goes back or moves its slots. The driver runs in this JVM. */
+/** A stale replica, and a Redis that goes back or moves its slots. The driver runs in this JVM unless Kafka has a part. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class RedisSinkFaultsIT {
     private static final Table HASH = new Table(RedisSink.Type.Hash, "t:${id}");
@@ -190,6 +199,113 @@ class RedisSinkFaultsIT {
     }
 
     @Test
+    void inAClusterAFailoverToAReplicaThatLagsIsMadeGood() throws Exception {
+        try (RedisCluster own = new RedisCluster()) {
+            RedisServer seed = own.nodes().get(0);
+            RedisServer primary = own.nodes().get(1);
+            RedisServer standby = own.addNode();
+            standby.call("CLUSTER", "REPLICATE", primary.call("CLUSTER", "MYID"));
+            RedisSink sink = RedisReplica.sink(RedisServer.endpoint(seed), null, LISTS);
+            try (RedisReplica replica = new RedisReplica(sink, SIMPLE)) {
+                replica.upTo(ROWS).write();
+                Wait.until(
+                        "the copy",
+                        () -> standby.call("INFO", "replication").toString().contains("master_link_status:up")
+                                && standby.call("DBSIZE").equals(primary.call("DBSIZE")));
+                standby.call("CONFIG", "SET", "masteruser", "nobody", "masterauth", "wrong");
+                primary.call("CLIENT", "KILL", "TYPE", "replica");
+                replica.upTo(2 * ROWS).write();
+                primary.kill();
+                fails("DatabaseUnreachable", replica::check);
+            }
+            standby.call("CLUSTER", "FAILOVER", "TAKEOVER");
+            Wait.until(
+                    "the new primary", () -> own.owner(RedisCluster.SLOTS / 2).equals(standby));
+            Wait.until(
+                    "its slots",
+                    () -> standby.call("CLUSTER", "INFO").toString().contains("cluster_state:ok"));
+            assertThat(lengths(own, 2 * ROWS)).containsOnly(0L, 1L);
+            try (RedisReplica next = new RedisReplica(sink, SIMPLE)) {
+                assertThat(next.offset()).isEqualTo(ROWS);
+                next.upTo(2 * ROWS + 5).write();
+                assertThat(lengths(own, 2 * ROWS + 5)).containsOnly(1L);
+            }
+        }
+    }
+
+    @Test
+    void recordsThatKafkaDroppedAreAGapUntilAPersonMovesTheOffsets() throws Exception {
+        try (Pipeline pipeline = new Pipeline();
+                Events events = new Events(pipeline)) {
+            TableSchema log = events.keylessTable("log");
+            IntConsumer append = n -> events.event(log, null, Events.envelope("c", "null", Events.row(log, n)))
+                    .commit();
+            WorkerConfig config = worker(pipeline, log, new Table(RedisSink.Type.List, "log"));
+            append.accept(1);
+            try (WorkerProcess sink = pipeline.start(config)) {
+                Expect.caughtUp(sink, 1);
+            }
+            append.accept(2);
+            append.accept(3);
+            long start = pipeline.records("log").get(2).offset();
+            pipeline.kafka()
+                    .admin()
+                    .deleteRecords(Map.of(new TopicPartition(log.topic(), 0), RecordsToDelete.beforeOffset(start)))
+                    .all()
+                    .get();
+            WorkerProcess sink = pipeline.start(config);
+            assertThat(sink.awaitProblem("TopicTruncated").message()).contains("position.nextOffset");
+            assertThat(cluster.call("LLEN", "log")).isEqualTo(1L);
+
+            // As the message says. A new sink, or one whose Redis was flushed, has no offsets either.
+            List<String> keys = offsetKeys();
+            assertThat(keys).hasSizeGreaterThanOrEqualTo(3);
+            sink.close();
+            keys.forEach(key -> cluster.call("DEL", key));
+            sink = pipeline.start(config);
+            assertThat(sink.awaitProblem("TopicTruncated").message()).contains("needs offset 0");
+            assertThat(offsetKeys()).hasSameSizeAs(keys);
+            for (String key : offsetKeys()) {
+                String mark = cluster.call("GET", key).toString();
+                cluster.call("SET", key, mark.replace("\"nextOffset\":0", "\"nextOffset\":" + start));
+            }
+            Expect.caughtUp(sink, 1);
+            assertThat((List<?>) cluster.call("LRANGE", "log", 0, -1))
+                    .hasSize(2)
+                    .asString()
+                    .containsSubsequence("{\"n\":1}", "{\"n\":3}");
+        }
+    }
+
+    @Test
+    void aValueThatRedisCannotHoldHaltsByTableColumnAndOffset() {
+        try (Pipeline pipeline = new Pipeline();
+                Events events = new Events(pipeline)) {
+            TableSchema ranks = events.simpleTable("ranks");
+            events.upsert(ranks, 1, "1")
+                    .upsert(ranks, 2, "private\0")
+                    .upsert(ranks, 3, "3")
+                    .commit();
+            WorkerProcess sink = pipeline.start(
+                    worker(pipeline, ranks, new Table(RedisSink.Type.SortedSet, "ranks", "v", null, false, 0)));
+            assertThat(sink.awaitProblem("BadRecord").message())
+                    .contains("public.ranks", "column v", "offset 1")
+                    .doesNotContain("private");
+            assertThat(cluster.call("ZRANGE", "ranks", 0, -1)).isEqualTo(List.of("1"));
+
+            // The skip that the docs describe.
+            for (String key : offsetKeys()) {
+                cluster.call(
+                        "SET",
+                        key,
+                        cluster.call("GET", key).toString().replace("\"nextOffset\":1", "\"nextOffset\":2"));
+            }
+            Expect.caughtUp(sink, 2);
+            assertThat(cluster.call("ZRANGE", "ranks", 0, -1)).isEqualTo(List.of("1", "3"));
+        }
+    }
+
+    @Test
     void aMendHoldsTheSinkUpAndLeavesNewerChangesAlone() throws Exception {
         try (RedisReplica replica = new RedisReplica(RedisReplica.sink(seed(), null, HASH), SIMPLE);
                 Audit audit = replica.driver.audit()) {
@@ -232,7 +348,26 @@ class RedisSinkFaultsIT {
         return RedisServer.endpoint(cluster.nodes().get(0));
     }
 
+    private WorkerConfig worker(Pipeline pipeline, TableSchema shape, Table table) {
+        SinkConfig sink = new SinkConfig(
+                new RedisSink(seed(), Map.of(shape.topic(), table)),
+                pipeline.schemaTopic(),
+                pipeline.sinkConfig().tables());
+        return pipeline.workerConfig(sink, WorkerConfig.Intent.Run);
+    }
+
+    private List<String> offsetKeys() {
+        return cluster.nodes().stream()
+                .flatMap(node -> node.list("KEYS", "continuo:*:offset:*").stream())
+                .map(Object::toString)
+                .toList();
+    }
+
     private List<Long> lengths(int rows) {
+        return lengths(cluster, rows);
+    }
+
+    private static List<Long> lengths(RedisCluster cluster, int rows) {
         return IntStream.range(0, rows)
                 .mapToObj(id -> (Long) cluster.call("LLEN", "t:" + id))
                 .toList();

@@ -12,6 +12,7 @@ import dev.continuo.e2e.kafka.PrivateCa;
 import dev.continuo.e2e.process.Network;
 import dev.continuo.e2e.process.Scratch;
 import dev.continuo.e2e.process.Tools;
+import dev.continuo.e2e.process.Wait;
 import dev.continuo.e2e.redis.RedisServer;
 import dev.continuo.protocol.Endpoint;
 import dev.continuo.protocol.Json;
@@ -23,12 +24,15 @@ import dev.continuo.protocol.SinkConfig;
 import dev.continuo.worker.event.RejectedException;
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.redis.sink.RedisDriver;
+import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.sink.Change;
+import dev.continuo.worker.sink.Destination;
 import dev.continuo.worker.sink.LetterLedger;
 import dev.continuo.worker.sink.SchemaHistory;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -210,7 +214,7 @@ class RedisSinkWritesIT {
             first = replica.upsert(1, "a").take();
             replica.write(first);
             fails(
-                    "ColumnRenamed",
+                    "Reloading",
                     () -> replica.destination.prepare(RedisReplica.TOPIC, new SchemaHistory(List.of(SIMPLE, renamed))));
         }
         try (RedisReplica replica = open(HASH, SIMPLE, renamed)) {
@@ -245,14 +249,85 @@ class RedisSinkWritesIT {
     @Test
     void anotherSinksKeysAreLeftAlone() throws Exception {
         open(HASH, SIMPLE).close();
-        RedisSink same = RedisReplica.sink(
-                RedisServer.endpoint(redis), null, new Table(RedisSink.Type.String, "public.t:${id}"));
-        RedisDriver other = new RedisDriver(
-                new ResourceId("team", "other"), RedisReplica.config(same, SinkConfig.Deletes.Hard, ""));
+        RedisDriver other = driver("other", new Table(RedisSink.Type.String, "public.t:${id}"));
         assertThat(fails("KeyCollision", () -> new RedisReplica(other, SIMPLE)).message())
                 .contains("HDEL continuo:templates team/cache:shop.t");
         redis.call("HDEL", "continuo:templates", "team/cache:shop.t");
         new RedisReplica(other, SIMPLE).close();
+    }
+
+    @Test
+    void ofTwoSinksThatTakeTheSameKeysAtOnceAtMostOneGoesOn() throws Exception {
+        List<String> names = List.of("one", "two");
+        for (String name : names) {
+            new RedisReplica(driver(name, new Table(RedisSink.Type.Hash, name + ":${id}")), SIMPLE).close();
+        }
+        // Both read the templates, and wait to write their own.
+        redis.call("CLIENT", "PAUSE", Wait.DEADLINE.toMillis(), "WRITE");
+        List<FutureTask<Boolean>> wentOn = names.stream()
+                .map(name -> new FutureTask<>(() -> goesOn(driver(name, HASH))))
+                .toList();
+        try {
+            wentOn.forEach(task -> new Thread(task).start());
+            Wait.until(
+                    "both to wait",
+                    () -> redis.call("INFO", "clients").toString().contains("blocked_clients:2"));
+        } finally {
+            redis.call("CLIENT", "UNPAUSE");
+        }
+        List<Boolean> first = List.of(wentOn.get(0).get(), wentOn.get(1).get());
+        assertThat(first).contains(false);
+        assertThat(List.of(goesOn(driver("one", HASH)), goesOn(driver("two", HASH))))
+                .containsExactly(!first.get(1), first.get(1));
+    }
+
+    @Test
+    void aMistakenTemplateThatIsTakenBackRepeatsNothing() throws Exception {
+        Table list = new Table(RedisSink.Type.List, "log:${id}");
+        try (RedisReplica replica = open(list, SIMPLE)) {
+            replica.upTo(2).write();
+        }
+        // A worker claims the partitions of a halted table too.
+        SchemaHistory history = new SchemaHistory(List.of(SIMPLE));
+        try (Destination mistaken =
+                driver("cache", new Table(RedisSink.Type.List, "log:${typo}")).open(unused -> history)) {
+            fails("KeyMismatch", () -> mistaken.prepare(RedisReplica.TOPIC, history));
+            mistaken.claim(List.of(PARTITION));
+        }
+        try (RedisReplica replica = open(list, SIMPLE)) {
+            assertThat(replica.offset()).isEqualTo(2);
+        }
+
+        // A new template counts once its obstacle is gone.
+        Table taken = new Table(RedisSink.Type.List, "public.t:${id}");
+        new RedisReplica(driver("other", HASH), SIMPLE).close();
+        try (Destination halted = driver("cache", taken).open(unused -> history)) {
+            fails("KeyCollision", () -> halted.prepare(RedisReplica.TOPIC, history));
+            halted.claim(List.of(PARTITION));
+            redis.call("HDEL", "continuo:templates", "team/other:shop.t");
+            fails("Reloading", () -> halted.prepare(RedisReplica.TOPIC, history));
+        }
+        try (RedisReplica replica = open(taken, SIMPLE)) {
+            assertThat(replica.offset()).isZero();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aKeyThatTheUserMayNotWriteKeepsTheWholeWriteOut(boolean multiExec) throws Exception {
+        redis.call(
+                "ACL", "SETUSER", "narrow", "reset", "on", ">PASSWORD", "+@all", "~continuo:*", "~log:1", "%R~log:2");
+        Endpoint endpoint = new Endpoint(
+                List.of(redis.address()),
+                Scratch.credentials("narrow", "PASSWORD"),
+                RedisServer.endpoint(redis).tls());
+        RedisSink sink = RedisReplica.sink(endpoint, multiExec, new Table(RedisSink.Type.List, "log:${id}"));
+        try (RedisReplica replica = new RedisReplica(sink, SIMPLE)) {
+            fails(
+                    "PrivilegeMissing",
+                    () -> replica.upsert(1, "a").upsert(2, "b").write());
+            assertThat(keys()).as("entries that each try would repeat").isEmpty();
+        }
     }
 
     @Test
@@ -322,6 +397,21 @@ class RedisSinkWritesIT {
 
     private RedisReplica open(Table table, TableSchema... shapes) throws Exception {
         return new RedisReplica(RedisReplica.sink(RedisServer.endpoint(redis), null, table), shapes);
+    }
+
+    private RedisDriver driver(String sink, Table table) {
+        RedisSink config = RedisReplica.sink(RedisServer.endpoint(redis), null, table);
+        return new RedisDriver(new ResourceId("team", sink), RedisReplica.config(config, SinkConfig.Deletes.Hard, ""));
+    }
+
+    private static boolean goesOn(RedisDriver driver) throws Exception {
+        try {
+            new RedisReplica(driver, SIMPLE).close();
+            return true;
+        } catch (ProblemException e) {
+            assertThat(e.problem().reason()).isEqualTo("KeyCollision");
+            return false;
+        }
     }
 
     private List<String> keys() {

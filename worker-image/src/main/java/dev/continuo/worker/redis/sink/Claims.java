@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.TopicPartition;
 
@@ -34,11 +35,29 @@ final class Claims {
         this.rounds = rounds;
     }
 
-    /** The earlier holder may still be writing, which takes another try. */
-    Position claim(TopicPartition partition, Mark start) throws InterruptedException {
+    /** Stores the start of each partition that has no marks, so that a person can move it when the guard refuses it. */
+    void provide(Collection<TopicPartition> partitions, Mark start) throws InterruptedException {
+        for (Map.Entry<TopicPartition, Marks.Found> one : marks.read(partitions).entrySet()) {
+            if (one.getValue().marks().isEmpty()) {
+                try {
+                    replace(one.getKey(), one.getValue(), Standing.of(Map.of(), start));
+                } catch (Rounds.FencedException raced) {
+                    // Another replica is storing them.
+                }
+            }
+        }
+    }
+
+    /**
+     * The earlier holder may still be writing, which takes another try.
+     *
+     * @param decide is given the marks that were found, by anchor
+     */
+    Position claim(TopicPartition partition, Function<Map<Integer, Mark>, Standing> decide)
+            throws InterruptedException {
         for (int tries = 1; ; tries++) {
             Marks.Found found = marks.read(partition);
-            Standing standing = Standing.of(found.marks(), start).map(mark -> mark.heldBy(holder));
+            Standing standing = decide.apply(found.marks()).map(mark -> mark.heldBy(holder));
             try {
                 replace(partition, found, standing);
                 held.put(partition, standing);
@@ -76,6 +95,13 @@ final class Claims {
 
     Set<TopicPartition> partitions() {
         return Set.copyOf(held.keySet());
+    }
+
+    boolean holdsInAnotherForm(TopicPartition partition, String form) {
+        Standing standing = held.get(partition);
+        return standing != null
+                && standing.marks().stream()
+                        .anyMatch(mark -> !mark.basis().form().equals(form));
     }
 
     Standing standing(TopicPartition partition) {

@@ -8,6 +8,7 @@ import dev.continuo.protocol.ResourceId;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.redis.Reply;
 import dev.continuo.worker.runtime.ProblemException;
+import java.util.Arrays;
 import java.util.List;
 
 /** The templates of all sinks that have written to this Redis, so that no sink overwrites the keys of another. */
@@ -22,8 +23,30 @@ record Neighbours(Servers servers, ResourceId sink) {
         return !own.isNil() && Json.read(own.bytes(), Entry.class).hadTtl();
     }
 
-    /** Two sinks that register at once both halt at their next look. */
+    /** It looks again after it has written, so of two sinks that register at once, at least one steps back. */
     void register(Target target) {
+        requireApart(target);
+        String field = field(target.topic().name());
+        boolean hadTtl = target.persists() || target.table().ttlSeconds() > 0;
+        byte[] entry = Json.write(new Entry(VERSION, target.name(), target.table(), hadTtl));
+        Reply before = servers.call("HGET", OwnKeys.TEMPLATES, field);
+        if (!before.isNil() && Arrays.equals(before.bytes(), entry)) {
+            return;
+        }
+        servers.call("HSET", OwnKeys.TEMPLATES, field, entry);
+        try {
+            requireApart(target);
+        } catch (ProblemException collision) {
+            if (before.isNil()) {
+                servers.call("HDEL", OwnKeys.TEMPLATES, field);
+            } else {
+                servers.call("HSET", OwnKeys.TEMPLATES, field, before.bytes());
+            }
+            throw collision;
+        }
+    }
+
+    private void requireApart(Target target) {
         KeyTemplate keys = target.keys();
         List<Reply> all = servers.call("HGETALL", OwnKeys.TEMPLATES).items();
         for (int i = 0; i < all.size(); i += 2) {
@@ -45,15 +68,6 @@ record Neighbours(Servers servers, ResourceId sink) {
                                 + owner + " in Redis."));
             }
         }
-        servers.call(
-                "HSET",
-                OwnKeys.TEMPLATES,
-                field(target.topic().name()),
-                Json.write(new Entry(
-                        VERSION,
-                        target.name(),
-                        target.table(),
-                        target.persists() || target.table().ttlSeconds() > 0)));
     }
 
     private String field(String topic) {

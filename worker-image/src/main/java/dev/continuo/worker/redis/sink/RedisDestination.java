@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -40,6 +41,8 @@ final class RedisDestination implements Destination {
     private final BatchWriter writer;
     private final RedisLetters letters;
     private final Map<String, Encoders> tables = new HashMap<>();
+
+    /** By topic, of the tables that passed their checks. */
     private final Map<String, String> forms = new HashMap<>();
 
     RedisDestination(Marks marks, SinkConfig config) {
@@ -63,19 +66,23 @@ final class RedisDestination implements Destination {
     }
 
     @Override
-    public void prepare(Topic topic, SchemaHistory schemas) {
+    public void prepare(Topic topic, SchemaHistory schemas) throws InterruptedException {
         Neighbours neighbours = new Neighbours(servers, marks.keys().sink());
         Target target = Target.of(config, topic, schemas, neighbours);
         Encoders encoders = new Encoders(target);
         tables.put(topic.name(), encoders);
-        String before = forms.put(topic.name(), target.form());
-        if (before != null && !before.equals(target.form())) {
-            throw new ProblemException(Problem.transientFault(
-                    "ColumnRenamed",
-                    "A column of " + target.name() + " was renamed. The sink applies its topic again from the start."));
-        }
+        String form = target.form();
+        forms.remove(topic.name());
+        claims.provide(topic.all(), marks.start(topic, form));
         schemas.current().ifPresent(encoders::of);
         neighbours.register(target);
+        if (topic.all().stream().anyMatch(partition -> claims.holdsInAnotherForm(partition, form))) {
+            throw new ProblemException(Problem.transientFault(
+                    "Reloading",
+                    "The keys or fields of " + target.name() + " have other names now. The sink applies its topic"
+                            + " again from the start."));
+        }
+        forms.put(topic.name(), form);
     }
 
     @Override
@@ -92,8 +99,7 @@ final class RedisDestination implements Destination {
     private <T> Map<TopicPartition, T> ofEach(Function<Standing, T> part) {
         Map<TopicPartition, T> all = new HashMap<>();
         marks.read(partitions())
-                .forEach((partition, found) ->
-                        all.put(partition, part.apply(Standing.of(found.marks(), start(partition)))));
+                .forEach((partition, found) -> all.put(partition, part.apply(standing(partition, found.marks()))));
         return all;
     }
 
@@ -113,7 +119,7 @@ final class RedisDestination implements Destination {
     @Override
     public void noteExpired(TopicPartition partition, CatchUp seen) throws InterruptedException {
         Marks.Found found = marks.read(partition);
-        if (Standing.of(found.marks(), start(partition)).catchUp().equals(seen)) {
+        if (standing(partition, found.marks()).catchUp().equals(seen)) {
             marks.amend(partition, found, new CatchUp(seen.atMillis(), seen.retentionMillis(), true), rounds);
         }
     }
@@ -123,7 +129,7 @@ final class RedisDestination implements Destination {
         followSlots();
         Map<TopicPartition, Position> positions = new HashMap<>();
         for (TopicPartition partition : partitions) {
-            Position position = claims.claim(partition, start(partition));
+            Position position = claims.claim(partition, found -> standing(partition, found));
             letters.tookOver(partition, position.nextOffset());
             positions.put(partition, position);
         }
@@ -190,7 +196,7 @@ final class RedisDestination implements Destination {
                 IntStream.range(0, anchors.size())
                         .forEach(shard ->
                                 own.put(anchors.get(shard), standing.marks().get(shard)));
-                return Standing.of(own, start(partition));
+                return standing(partition, own);
             });
         }
     }
@@ -199,10 +205,14 @@ final class RedisDestination implements Destination {
         return requireNonNull(tables.get(table.topic().name())).of(table.schema());
     }
 
-    private Mark start(TopicPartition partition) {
-        return marks.start(
-                requireNonNull(tables.get(partition.topic())).target().topic(),
-                requireNonNull(forms.get(partition.topic())));
+    /** A table that is refused keeps its offsets, so that a mistaken template which is taken back repeats nothing. */
+    private Standing standing(TopicPartition partition, Map<Integer, Mark> found) {
+        Target target = requireNonNull(tables.get(partition.topic())).target();
+        String form = Optional.ofNullable(forms.get(partition.topic()))
+                .or(() ->
+                        found.values().stream().map(mark -> mark.basis().form()).findAny())
+                .orElseGet(target::form);
+        return Standing.of(found, marks.start(target.topic(), form));
     }
 
     private List<TopicPartition> partitions() {

@@ -103,7 +103,8 @@ public record RedisDriver(ResourceId id, SinkConfig config) implements Destinati
         String reload = "delete the table's Redis keys, and then its keys under " + KeyTemplate.RESERVED
                 + id.qualified() + ":offset:, to load it again.";
         return new Remedies(
-                "Have the source fill a new topic, then " + reload,
+                "Have the source fill a new topic, then " + reload + " To go on without them, delete the partition's"
+                        + " offset keys, and set position.nextOffset to the topic's start in those that the sink makes.",
                 "Once the topic is whole, " + reload,
                 "Once the source has filled the new topic, " + reload,
                 "Tombstones may have expired, so Redis may keep rows that were deleted, and a list or stream may lack"

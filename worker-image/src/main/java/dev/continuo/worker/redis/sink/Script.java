@@ -10,22 +10,20 @@ import redis.clients.jedis.exceptions.JedisDataException;
 
 /** Commits with a Lua script, which unlike MULTI may write to all of a shard's slots. */
 final class Script implements Committer {
-    // The arguments are the guards' values, and then each command as its length and its parts. Rights are checked
-    // first,
-    // or each try would add a list's entry again before it fails.
+    // The arguments are the guards' values, and then each command as its length and its parts. The right to each
+    // command and its key is checked first, or each try would add a list's entry again before it fails.
     private static final String SOURCE = """
             #!lua flags=allow-cross-slot-keys
             for i = 1, #KEYS do
               local found = redis.call('GET', KEYS[i]) or ''
               if found ~= ARGV[i] then return {'refused', i - 1, found} end
             end
-            local args, last, allowed = ARGV, #ARGV, {}
+            local args, last, allowed = ARGV, #ARGV, redis.acl_check_cmd
             local at = #KEYS + 1
             while at <= last do
-              local to, name = at + args[at], args[at + 1]
-              allowed[name] = allowed[name] or redis.acl_check_cmd(unpack(args, at + 1, to))
-              if not allowed[name] then
-                return redis.error_reply('NOPERM The user may not run ' .. name .. ' on a key of the sink')
+              local to = at + args[at]
+              if not allowed(unpack(args, at + 1, to)) then
+                return redis.error_reply('NOPERM The user may not run ' .. args[at + 1] .. ' on a key of the sink')
               end
               at = to + 1
             end
