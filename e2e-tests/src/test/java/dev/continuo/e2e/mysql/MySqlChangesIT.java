@@ -55,6 +55,7 @@ class MySqlChangesIT {
             resends(shop, source, flavor);
             assertThat(source.status().source().gaps()).isEmpty();
             unreadable(shop, source, flavor);
+            unloggedDdlThatRowsStillFit(shop, source);
             handOver(shop, source);
             shop.execute("ALTER TABLE people CHANGE MAIL former varchar(40), ADD mail varchar(40)");
             assertThat(source.awaitProblem("ColumnRenamed").message()).contains("mail", "former");
@@ -131,15 +132,24 @@ class MySqlChangesIT {
         assertThat(shop.events("café")).hasSize(1);
         // So that no comparison is still due, and finds the row by chance.
         Asks.verify(source, "settled", false);
-        String ddl = HexFormat.of().formatHex("TRUNCATE `café`".getBytes(ISO_8859_1));
+        inLatin1(shop, "TRUNCATE `café`");
+        assertThat(shop.await("café", 2).get(1).op()).isEqualTo("d");
+        source.await("the comparison that found it", status -> source.log().contains("read 0 rows, and sent 1 events"));
+
+        inLatin1(shop, "ALTER TABLE `café` CHANGE v w varchar(40)");
+        shop.drain(source);
+        shop.execute("INSERT INTO café VALUES (2, 'b')");
+        assertThat(shop.await("café", 3).get(2).after()).hasToString("{\"id\":2,\"w\":\"b\"}");
+    }
+
+    private static void inLatin1(Shop shop, String statement) {
+        String ddl = HexFormat.of().formatHex(statement.getBytes(ISO_8859_1));
         shop.database
                 .server()
                 .executeIn(
                         "latin1",
                         shop.database.name(),
                         "SET @ddl = _latin1 X'" + ddl + "'; PREPARE ddl FROM @ddl; EXECUTE ddl;");
-        assertThat(shop.await("café", 2).get(1).op()).isEqualTo("d");
-        source.await("the comparison that found it", status -> source.log().contains("read 0 rows, and sent 1 events"));
     }
 
     private static void masks(Shop shop, WorkerProcess source) {
@@ -227,6 +237,18 @@ class MySqlChangesIT {
             gaps = source.status().source().gaps().size();
         }
         assertThat(shop.events("t")).filteredOn(event -> event.op().equals("d")).hasSize(2);
+    }
+
+    private static void unloggedDdlThatRowsStillFit(Shop shop, WorkerProcess source) {
+        int gaps = source.status().source().gaps().size();
+        shop.execute("INSERT INTO t (id) VALUES (30)");
+        shop.drain(source);
+        shop.execute("SET sql_log_bin = 0", "ALTER TABLE t MODIFY id int unsigned");
+        Gap gap = Shop.awaitRepairOfGap(source, gaps);
+        assertThat(gap.reason()).isEqualTo(GapReason.TableChanged);
+        assertThat(gap.message()).contains("not logged");
+        shop.execute("INSERT INTO t (id) VALUES (4000000000)");
+        shop.awaitImage(source, "t");
     }
 
     private static void handOver(Shop shop, WorkerProcess source) {

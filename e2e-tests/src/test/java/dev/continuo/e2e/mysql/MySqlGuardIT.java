@@ -106,6 +106,11 @@ class MySqlGuardIT {
             replica.awaitReplayOf(primary);
             shop.pipeline.database(shop.database.sourceOn(primary, replica));
             WorkerProcess source = shop.stream();
+            replica.admin().execute("SET GLOBAL read_only = OFF");
+            assertThat(Asks.awaitCheck(source, WorkerStatus.Source::failoverReady, "SeveralPrimaries")
+                            .holds())
+                    .isFalse();
+            replica.admin().execute("SET GLOBAL read_only = ON");
             Asks.awaitCheck(source, WorkerStatus.Source::retentionHealthy, "WithinLimits");
             shop.execute("SET GLOBAL binlog_expire_logs_seconds = 3600");
             assertThat(Asks.awaitCheck(source, WorkerStatus.Source::retentionHealthy, "ExpiryShort")
@@ -183,6 +188,12 @@ class MySqlGuardIT {
             shop.capture("c");
             shop.pipeline.database(shop.database.source(MySqlSource.ZeroDates.Halt, true, SchemaHistoryOptions.ALL));
             WorkerProcess source = shop.stream();
+            source.await(
+                    "the warning",
+                    status -> status.source()
+                            .warnings()
+                            .toString()
+                            .contains("rows of " + shop.database.table("c") + " with no event"));
             shop.execute("DELETE FROM t WHERE id = 1");
             assertThat(Asks.verify(source, "stale", true).tables())
                     .extracting(Outcome.Table::extra)

@@ -27,11 +27,19 @@ class MySqlUnrecordedIT {
             Stream.of("plain", "altered", "hidden")
                     .forEach(table ->
                             shop.execute("CREATE TABLE " + table + " (id int PRIMARY KEY, v text, note text)"));
+            shop.execute("CREATE TABLE renamed (id int PRIMARY KEY, former text, v text)");
             shop.pipeline
                     .snapshot(new SourceConfig.Snapshot(1, null, SourceConfig.SnapshotMode.Never))
                     .database(shop.database.source(
                             MySqlSource.ZeroDates.Halt, false, new SchemaHistoryOptions(true, true)));
-            shop.stream().close();
+            try (WorkerProcess first = shop.stream()) {
+                shop.execute("ALTER TABLE renamed CHANGE former note text");
+                shop.drain(first);
+            }
+            // That rename came before this rule, so it shows nothing that the rule hides.
+            shop.pipeline.capture(
+                    shop.database.table("renamed"),
+                    new TableRules(null, List.of("id", "note"), null, null, null, false));
             WorkerProcess source = joinWhileBehind(shop);
             swapInAShadow(shop, source);
         }

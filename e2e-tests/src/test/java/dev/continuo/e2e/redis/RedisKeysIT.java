@@ -134,6 +134,15 @@ class RedisKeysIT {
         assertThat(swap.tables()).containsExactly(TableName.parse(TABLE));
         awaitSink("SELECT key FROM keys.app WHERE key !~ 'new'", List.of("app:old:zset"));
 
+        // No look can fall between these, so only a comparison finds the key.
+        redis.call("MULTI");
+        redis.call("CONFIG", "SET", "notify-keyspace-events", "");
+        redis.call("SET", "app:new:unannounced", "1");
+        redis.call("CONFIG", "SET", "notify-keyspace-events", "KA");
+        redis.call("EXEC");
+        awaitSink("SELECT key FROM keys.app WHERE key ~ 'unannounced'", List.of("app:new:unannounced"));
+        assertThat(Events.ops(pipeline, TABLE)).last().isEqualTo("r");
+
         redis.call("CONFIG", "SET", "notify-keyspace-events", "Kg$");
         assertThat(source.awaitProblem("NotificationsOff").message())
                 .contains("lshzxe", "CONFIG SET notify-keyspace-events KA");

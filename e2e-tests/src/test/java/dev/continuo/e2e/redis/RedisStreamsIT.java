@@ -135,6 +135,9 @@ class RedisStreamsIT {
     void aFailoverIsAGapOnlyWhereItLostEntries() {
         primary.awaitReplica();
         replica.promote();
+        assertThat(Asks.awaitCheck(source, WorkerStatus.Source::failoverReady, "SeveralPrimaries")
+                        .message())
+                .startsWith(replica.address());
         String stream = "holed";
         List<String> shared = replica.list("XRANGE", stream, "-", "+").stream()
                 .map(entry -> ((List<?>) entry).get(0).toString())

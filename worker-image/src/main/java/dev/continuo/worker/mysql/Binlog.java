@@ -140,7 +140,7 @@ final class Binlog {
         Host host = connector.host();
         client.setKeepAlive(false);
         client.setSocketFactory(() -> socket);
-        client.setConnectTimeout(Connector.CONNECT_DEADLINE.multipliedBy(4).toMillis());
+        client.setConnectTimeout(Login.CONNECT_DEADLINE.multipliedBy(4).toMillis());
         client.setHeartbeatInterval(HEARTBEAT.toMillis());
         client.setNetWriteTimeout(WRITE_DEADLINE.toSeconds());
         PostgresConnection.Tls tls = connector.tls();

@@ -7,14 +7,11 @@ import dev.continuo.protocol.PostgresConnection;
 import dev.continuo.worker.postgres.Host;
 import dev.continuo.worker.runtime.Attempt;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The way to one server, as one user. */
 record Connector(Flavor flavor, Host host, @Nullable Credentials credentials, PostgresConnection.Tls tls) {
-    static final Duration CONNECT_DEADLINE = Login.CONNECT_DEADLINE;
-
     static List<Connector> ofEachHost(MySqlSource source) {
         return Login.ofEachHost(source.endpoint()).stream()
                 .map(login -> of(source, login))

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,8 @@ final class Follower {
     private final Map<TableName, SourceConfig.Table> active;
     private final Losses losses;
     private final Map<TableName, Look> looks = new HashMap<>();
+    private final Set<TableName> suspects = ConcurrentHashMap.newKeySet();
+    /** Those of which rows may have been read under a definition that turns out wrong. */
     private final Set<TableName> used = new HashSet<>();
     /** Those of which rows were read under the catalog's definition. The position keeps them, since the rows stay sent. */
     private final Set<TableName> guessed = new HashSet<>();
@@ -63,6 +66,7 @@ final class Follower {
     Definition use(TableName table) {
         Look look = looks.get(table);
         if (look == null) {
+            used.add(table);
             return orUnknown(table);
         }
         Definition known = definitions.get(table);
@@ -90,7 +94,30 @@ final class Follower {
         }
     }
 
+    /** For tables that may have changed at this very place in the log, so that the rows before it were read right. */
     void look(Collection<TableName> tables) throws SQLException {
+        tables.stream().filter(table -> !looks.containsKey(table)).forEach(used::remove);
+        readCatalog(tables);
+    }
+
+    /** For any thread: the catalog shows the table changed, perhaps by DDL that was not logged. */
+    void suspect(TableName table) {
+        suspects.add(table);
+    }
+
+    /** Answers whether it took a look. One that is under way is settled first, since it holds sooner. */
+    boolean lookAtSuspects() throws SQLException {
+        if (suspects.isEmpty()) {
+            return false;
+        }
+        List<TableName> due =
+                suspects.stream().filter(table -> !looks.containsKey(table)).toList();
+        due.forEach(suspects::remove);
+        readCatalog(due);
+        return !due.isEmpty();
+    }
+
+    private void readCatalog(Collection<TableName> tables) throws SQLException {
         List<TableName> wanted = tables.stream().filter(active::containsKey).toList();
         if (!wanted.isEmpty()) {
             Map<TableName, Catalog.Entry> entries = catalog.some(scope.source().database(), wanted);
@@ -120,14 +147,13 @@ final class Follower {
 
     private void confirm(TableName table, @Nullable Definition actual) throws InterruptedException {
         Definition assumed = definitions.get(table);
-        boolean wasUsed = used.remove(table);
         guessed.remove(table);
         if (actual == null) {
             return;
         }
         if (assumed == null || !assumed.columns().equals(actual.columns())) {
-            if (wasUsed && assumed != null && !assumed.equals(Definition.UNKNOWN)) {
-                losses.lost(table, "has other columns than its DDL in the binlog gives it");
+            if (used.remove(table) && assumed != null && !assumed.equals(Definition.UNKNOWN)) {
+                losses.lost(table, "has other columns than the binlog gives it, as after DDL that was not logged");
             }
             losses.rewritten(table);
         }

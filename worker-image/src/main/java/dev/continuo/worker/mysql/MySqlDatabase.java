@@ -18,9 +18,11 @@ import dev.continuo.worker.runtime.Attempt;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.runtime.Restart;
 import dev.continuo.worker.source.KafkaSession;
+import dev.continuo.worker.source.Words;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -74,6 +76,7 @@ public final class MySqlDatabase implements Database {
     private final Server server;
     private final ReplicaId replicaId;
     private final Map<TableName, Checked> access = new ConcurrentHashMap<>();
+    private final Map<TableName, Definition> described = new ConcurrentHashMap<>();
     private volatile @Nullable Definitions definitions;
     private volatile @Nullable Reader reader;
     private volatile Map.@Nullable Entry<String, Long> lastCreated;
@@ -138,6 +141,7 @@ public final class MySqlDatabase implements Database {
         for (SourceConfig.Table table : tables) {
             Catalog.Entry entry = entries.get(table.name());
             if (entry != null) {
+                notice(table.name(), entry.definition());
                 Optional<Problem> refusal =
                         Fitness.forStream(table, entry, access(table.name()), source.acceptCascades());
                 // No identity is needed, since the binlog shows each DROP and RENAME.
@@ -145,6 +149,15 @@ public final class MySqlDatabase implements Database {
             }
         }
         return found;
+    }
+
+    /** DDL under sql_log_bin=0 can leave rows that still fit the old columns, and mean something else. */
+    private void notice(TableName table, Definition now) {
+        Definition before = described.put(table, now);
+        Reader running = reader;
+        if (running != null && before != null && !before.equals(now)) {
+            running.suspect(table);
+        }
     }
 
     /** It takes two statements for each table, so the answer is kept for a while, or until DDL comes. */
@@ -275,12 +288,22 @@ public final class MySqlDatabase implements Database {
     public Readings readings(Position position) throws SQLException {
         Place place = Place.of(source.flavor(), position);
         Settings settings = Settings.of(session);
+        List<String> warnings = new ArrayList<>(Preflight.warnings(settings, log.status(settings)));
+        List<TableName> cascading = access.entrySet().stream()
+                .filter(known -> known.getValue().access() == Fitness.Access.Cascades)
+                .map(Map.Entry::getKey)
+                .sorted(Comparator.comparing(TableName::table))
+                .toList();
+        if (source.acceptCascades() && !cascading.isEmpty()) {
+            warnings.add("A foreign key changes rows of " + Words.several(cascading)
+                    + " with no event. Run a CdcVerification with mend regularly.");
+        }
         return new Readings(
                 Outlook.lagBytes(place, server.id(), log.files()),
                 null,
                 Outlook.retention(settings.expiry(), behind(place)),
-                Outlook.failover(others(), place),
-                Preflight.warnings(settings, log.status(settings)));
+                Outlook.failover(others(), server.id(), place),
+                warnings);
     }
 
     /** An unread transaction is no older than the last one read, or than the last look at which none was unread. */

@@ -51,13 +51,19 @@ final class Outlook {
     }
 
     /** Each other host must be able to carry the stream on from the place. */
-    static Check failover(List<Connector> others, Place place) {
+    static Check failover(List<Connector> others, String primary, Place place) {
         if (others.isEmpty()) {
             return Check.unknown("NoStandbyListed", "List the replicas in hosts to have them checked and followed.");
         }
         for (Connector other : others) {
             try (Session session = other.open()) {
                 Settings settings = Settings.of(session);
+                if (!settings.isReadOnly() && !settings.serverId().equals(primary)) {
+                    return Check.no(
+                            "SeveralPrimaries",
+                            other.host()
+                                    + " takes writes too, and they are not captured. Set read_only on all but the primary.");
+                }
                 Optional<Check> fault = replicaSettings(other.flavor(), settings, other.host());
                 if (fault.isEmpty()) {
                     Log log = new Log(session);

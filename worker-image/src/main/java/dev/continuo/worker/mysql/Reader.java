@@ -79,6 +79,11 @@ final class Reader implements Binlog.Handler {
         return place;
     }
 
+    /** As {@link Follower#suspect}. */
+    void suspect(TableName table) {
+        follower.suspect(table);
+    }
+
     @Override
     public void handle(Binlog.Event event) throws Exception {
         ByteBuffer in = event.body();
@@ -100,6 +105,9 @@ final class Reader implements Binlog.Handler {
             case XID -> end(event);
             case XA_PREPARE -> prepare(event, in.get() != 0);
             default -> other(event);
+        }
+        if (started && open == null && follower.lookAtSuspects()) {
+            reach(place);
         }
         if (System.nanoTime() - flushedAt > FLUSH_NANOS) {
             flush();
@@ -195,6 +203,7 @@ final class Reader implements Binlog.Handler {
         // The log has a statement in its client's character set, so a name in it may not have been recognised.
         if (!(query instanceof Query.Control) && sql.indexOf('\uFFFD') >= 0) {
             changes.doubtAll();
+            follower.look(tables);
         }
         if (!transaction.explicit) {
             end(event);
@@ -202,7 +211,9 @@ final class Reader implements Binlog.Handler {
     }
 
     private void checkRenames(Query query, String sql) {
-        ColumnRenames renames = ColumnRenames.at(place).after(query, sql);
+        // A table that has joined since got its rules under the names that it had by then.
+        ColumnRenames renames =
+                ColumnRenames.at(place).of(table -> !changes.captures(table)).after(query, sql);
         renames.all().forEach(rename -> changes.renamed(rename.table(), rename.from(), rename.to()));
         place = renames.of(table -> table.schema().equals(scope.source().database()) && !changes.captures(table))
                 .carriedBy(place);

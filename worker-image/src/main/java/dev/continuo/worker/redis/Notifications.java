@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class Notifications implements Reader {
     private static final int MOST_IN_A_STEP = 4096;
     private static final Duration LOOK_EVERY = Duration.ofMillis(500);
+    private static final String CONFIG_SET = "config|set";
     private static final List<String> UNANNOUNCED = List.of("flushdb", "flushall", "swapdb", "replicaof", "slaveof");
 
     private final Primary primary;
@@ -79,6 +80,8 @@ final class Notifications implements Reader {
         subscriber.send(
                 Stream.concat(Stream.of("PSUBSCRIBE"), patterns.stream()).toList());
         patterns.forEach(unused -> subscriber.receive());
+        // The preflight was before the first count of changes to settings.
+        probe.fault().ifPresent(ProblemException::raise);
         List<TableName> names = tables.stream().map(KeyTable::name).toList();
         missed(
                 names.stream().filter(name -> place.get(name) != null).toList(),
@@ -147,11 +150,21 @@ final class Notifications implements Reader {
         if (cause.isPresent()) {
             missed(tables.stream().map(KeyTable::name).toList(), cause.get());
         }
-        if (now.calls("config|set") != seen.calls("config|set")) {
-            probe.fault().ifPresent(ProblemException::raise);
+        if (now.calls(CONFIG_SET) != seen.calls(CONFIG_SET)) {
+            checkSetting();
         }
         seen = now;
         lookedAtNanos = System.nanoTime();
+    }
+
+    /** Two changes of settings with no look between them may have turned the notifications off and on again. */
+    private void checkSetting() throws InterruptedException {
+        probe.fault().ifPresent(ProblemException::raise);
+        if (primary.confirm(link).calls(CONFIG_SET) - seen.calls(CONFIG_SET) > 1) {
+            for (KeyTable table : tables) {
+                changes.doubt(table.name());
+            }
+        }
     }
 
     /** What may have changed keys with no notification. The counts do not tell in which database. */

@@ -18,6 +18,7 @@ import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.source.KafkaSession;
 import dev.continuo.worker.source.Resend;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -58,6 +59,7 @@ public final class RedisDatabase implements Database {
     private final Primary primary;
     private final Link control;
     private final Probe probe;
+    private final Rivals rivals;
     private final String attemptId = UUID.randomUUID().toString();
     private final AtomicLong marks = new AtomicLong();
     private volatile List<TableName> followed = List.of();
@@ -70,6 +72,7 @@ public final class RedisDatabase implements Database {
         primary = Primary.find(source.endpoint(), attempt);
         control = open();
         probe = new Probe(control, this::open, source.database(), id);
+        rivals = new Rivals(primary, source.endpoint());
     }
 
     private Link open() {
@@ -183,6 +186,8 @@ public final class RedisDatabase implements Database {
         // The first round names the gaps, before status can call the source continuous.
         round(readers, place, changes);
         changes.started();
+        attempt.fork(
+                "rivals", () -> rivals.watch(Duration.ofSeconds(config.tuning().statusIntervalSeconds())));
         long pauseMillis = 0;
         while (true) {
             pauseMillis = round(readers, place, changes) ? 0 : Math.min(2 * pauseMillis + 1, LONGEST_PAUSE_MILLIS);
@@ -286,10 +291,7 @@ public final class RedisDatabase implements Database {
                         "EntriesLost", "The stream " + table.table() + " cannot go on unbroken from its checkpoint.");
             }
         }
-        Check failover = Check.unknown(
-                "AsynchronousReplication",
-                "Redis does not wait for its replicas. What a failover loses is named as a gap.");
-        return new Readings(null, null, retention, failover, probe.warnings());
+        return new Readings(null, null, retention, rivals.failoverReady(), probe.warnings());
     }
 
     @Override

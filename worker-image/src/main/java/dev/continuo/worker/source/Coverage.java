@@ -64,7 +64,8 @@ public record Coverage(
             return no(
                     "AppendOnly",
                     " is append-only. Its topic keeps changes for topics.history, so a new consumer lacks older rows."
-                            + " A TRUNCATE or DDL sends nothing, a repair or an interrupted load sends rows twice, and it cannot be verified.");
+                            + " A TRUNCATE or DDL sends nothing, and it cannot be verified. A repair or an interrupted load sends rows"
+                            + " twice, and from MySQL or MongoDB so can a load under writes.");
         }
         if (rules.skipsOperations()) {
             return no(

@@ -46,7 +46,7 @@ public final class Images {
         if (!comparing.isEmpty()) {
             return Check.no(
                     "Comparing",
-                    "DDL may have changed rows of " + Words.several(comparing)
+                    "DDL or the like may have changed rows of " + Words.several(comparing)
                             + ", which is yet to be compared with its topic.");
         }
         if (!truncatedTopics.isEmpty()) {

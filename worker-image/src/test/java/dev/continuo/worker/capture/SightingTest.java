@@ -105,6 +105,14 @@ class SightingTest {
                 .isEqualTo(refused);
     }
 
+    @Test
+    void anIncludedColumnThatComesIsNotTakenForOneThatNoRuleNames() {
+        Sighting included = sighting("'includeColumns':['id','note']", Samples.FORM);
+        Lineage.Ruled ruled = included.admitted(null, true, false).ruled();
+        assertThat(HiddenColumns.replaced(included.entry(), ruled, Samples.form("id", "name", "note")))
+                .isEmpty();
+    }
+
     private static Sighting sighting(String rules, Form form) {
         return Sighting.of(Samples.table(rules), new Database.Table(form, "1", null), null);
     }
