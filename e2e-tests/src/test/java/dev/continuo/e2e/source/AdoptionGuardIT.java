@@ -15,6 +15,7 @@ import dev.continuo.protocol.Topics;
 import dev.continuo.protocol.WorkerConfig;
 import dev.continuo.protocol.WorkerStatus;
 import dev.continuo.protocol.WorkerStatus.State;
+import dev.continuo.worker.postgres.source.Lsn;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -24,9 +25,14 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The test plays the connector, so that it can stop at any place in the log. */
 class AdoptionGuardIT {
+    private static final String PEEK =
+            "pg_logical_slot_peek_binary_changes(?, NULL, NULL, 'proto_version', '1', 'publication_names', ?)";
+
     private final Pipeline pipeline = new Pipeline().onGap(SourceConfig.OnGap.Repair);
     private final Database database = pipeline.source();
     private final Connector connector = new Connector(pipeline.capture("items"));
@@ -95,6 +101,30 @@ class AdoptionGuardIT {
         connector.refusal(connector.offsets("\"lsn\": " + connector.confirmed()), "CheckpointLost");
     }
 
+    /** Until its first commit, a connector stores and confirms the place of a change, within a transaction. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aFirstTransactionThatWasPartlySentComesWhole(boolean confirmed) {
+        send(1, 2, 3, 10, 11);
+        long xid = insert(10, 12).xid();
+        long second = database.number(
+                "SELECT lsn - '0/0' FROM " + PEEK
+                        + " WHERE get_byte(data, 0) = ascii('I') ORDER BY lsn OFFSET 1 LIMIT 1",
+                connector.slot(),
+                Connector.PUBLICATION);
+        if (confirmed) {
+            database.string("SELECT pg_replication_slot_advance(?, '0/0'::pg_lsn + ?)", connector.slot(), second);
+        }
+        Lsn slot = new Lsn(connector.confirmed());
+        WorkerProcess source = connector.adopt(
+                connector.offsets("\"lsn\": %1$d, \"lsn_proc\": %1$d, \"txId\": %2$d, \"messageType\": \"INSERT\""
+                        .formatted(second, xid)));
+        source.awaitState(State.Streaming);
+        Events.drain(source, database);
+        assertThat(source.log()).contains("Adopted the slot " + connector.slot() + " at " + slot + ",");
+        assertThat(ids()).containsExactly(1, 2, 3, 10, 11, 10, 11, 12);
+    }
+
     @Test
     void wrongOffsetsChangeNothingAndTheRightOnesAreTakenAfterwards() {
         long start = connector.confirmed();
@@ -160,11 +190,7 @@ class AdoptionGuardIT {
         long xid = database.number("SELECT xmin::text::bigint FROM items WHERE id = " + from);
         connector.awaitIdleSlot();
         return new Commit(
-                xid,
-                database.number(
-                        "SELECT max(lsn) - '0/0' FROM pg_logical_slot_peek_binary_changes(?, NULL, NULL, 'proto_version', '1', 'publication_names', ?)",
-                        connector.slot(),
-                        Connector.PUBLICATION));
+                xid, database.number("SELECT max(lsn) - '0/0' FROM " + PEEK, connector.slot(), Connector.PUBLICATION));
     }
 
     private String streamed(long lsn, long xid, String type) {

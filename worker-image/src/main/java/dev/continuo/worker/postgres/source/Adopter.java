@@ -135,24 +135,27 @@ final class Adopter {
         Lsn confirmed = requireNonNull(requireNonNull(slot).confirmed());
         Lsn stop = new Lsn(offset.lsn());
         if (!offset.streamed() || confirmed.equals(stop)) {
-            return Seam.locate(offset, config.slot(), confirmed, new Seam.Replayed(null, false));
+            return Seam.locate(offset, config.slot(), confirmed, new Seam.Replayed(null, Seam.Own.Elsewhere));
         }
         Transaction first = first(confirmed, server);
-        boolean hasOwn = stop.isAfter(confirmed) && hasOwn(requireNonNull(offset.xid()), confirmed, stop, server);
-        return Seam.locate(offset, config.slot(), confirmed, new Seam.Replayed(first, hasOwn));
+        Seam.Own own = stop.isAfter(confirmed)
+                ? findOwn(requireNonNull(offset.xid()), confirmed, stop, server)
+                : Seam.Own.Elsewhere;
+        return Seam.locate(offset, config.slot(), confirmed, new Seam.Replayed(first, own));
     }
 
     /** An event's offset has the end of the transaction before its own, and a heartbeat's may have that of its own. */
-    private boolean hasOwn(long xid, Lsn confirmed, Lsn stop, ServerIdentity server)
+    private Seam.Own findOwn(long xid, Lsn confirmed, Lsn stop, ServerIdentity server)
             throws SQLException, InterruptedException {
         Transaction next = first(stop, server);
         if (next != null && next.xid() == xid) {
-            return true;
+            return Seam.Own.IsNext;
         }
         Slot.release(context.control(), config.slot());
         return Replay.endingAt(context.connections(), source, confirmed, stop)
                 .filter(last -> last.xid() == xid)
-                .isPresent();
+                .map(last -> Seam.Own.EndsThere)
+                .orElse(Seam.Own.Elsewhere);
     }
 
     private @Nullable Transaction first(Lsn after, ServerIdentity server) throws SQLException, InterruptedException {

@@ -22,11 +22,15 @@ final class Seam {
 
     record Gap(Problem problem) implements Verdict {}
 
-    /**
-     * @param first the first transaction that the slot would send
-     * @param hasOwn whether the offsets' transaction ends at their place, or is the next after it
-     */
-    record Replayed(@Nullable Transaction first, boolean hasOwn) {}
+    /** Where the log has the offsets' transaction, seen from their place. */
+    enum Own {
+        EndsThere,
+        IsNext,
+        Elsewhere
+    }
+
+    /** @param first the first transaction that the slot would send */
+    record Replayed(@Nullable Transaction first, Own own) {}
 
     private Seam() {}
 
@@ -86,11 +90,14 @@ final class Seam {
         if (confirmed.equals(stop) || !offset.streamed()) {
             return new Start(atSlot);
         }
-        // The slot stays behind until the stream runs. Till then the guard tells this history by its first transaction.
-        return log.hasOwn() && first != null
-                ? new Start(atSlot.after(first, stop))
-                : new Gap(foreign("This server's log does not have the offsets' transaction " + offset.xid() + " at "
-                        + stop + "."));
+        if (log.own() == Own.Elsewhere || first == null) {
+            return new Gap(foreign(
+                    "This server's log does not have the offsets' transaction " + offset.xid() + " at " + stop + "."));
+        }
+        // The slot stays behind until the stream runs. Till then the guard tells this history by its first transaction,
+        // which it looks for only up to the position. Where that one ends later, there is nothing to skip.
+        boolean firstEndsLater = log.own() == Own.IsNext && first.xid() == requireNonNull(offset.xid());
+        return new Start(firstEndsLater ? atSlot : atSlot.after(first, stop));
     }
 
     private static Problem foreign(String seen) {

@@ -47,24 +47,26 @@ class SeamTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            # slot | streamed | slot's first | has its own | start or gap
-            0/50   | true     |              | false       | 0/50
-            0/10   | true     | 5            | true        | 0/50
-            0/10   | true     | 5            | false       | HistoryDiverged
-            0/10   | true     |              | false       | HistoryDiverged
-            0/10   | false    |              | false       | 0/10
-            0/60   | true     | 7            | false       | 0/60
-            0/60   | true     | 8            | false       | SlotAhead
-            0/60   | true     |              | false       | SlotAhead
-            0/60   | false    | 7            | false       | SlotAhead
+            # slot | streamed | slot's first | its own, 7 | start or gap
+            0/50   | true     |              | Elsewhere  | 0/50
+            0/10   | true     | 5            | IsNext     | 0/50
+            0/10   | true     | 5            | EndsThere  | 0/50
+            0/10   | true     | 7            | EndsThere  | 0/50
+            0/10   | true     | 7            | IsNext     | 0/10
+            0/10   | true     | 5            | Elsewhere  | HistoryDiverged
+            0/10   | true     |              | Elsewhere  | HistoryDiverged
+            0/10   | false    |              | Elsewhere  | 0/10
+            0/60   | true     | 7            | Elsewhere  | 0/60
+            0/60   | true     | 8            | Elsewhere  | SlotAhead
+            0/60   | true     |              | Elsewhere  | SlotAhead
+            0/60   | false    | 7            | Elsewhere  | SlotAhead
             """)
-    void onlyWhatIsProvenSentIsSkipped(
-            String confirmed, boolean streamed, Long first, boolean hasOwn, String expected) {
+    void onlyWhatIsProvenSentIsSkipped(String confirmed, boolean streamed, Long first, Seam.Own own, String expected) {
         Seam.Verdict verdict = Seam.locate(
                 new Adoption.Offset(STOP, OWN, streamed, false),
                 "s",
                 Lsn.parse(confirmed),
-                new Seam.Replayed(first == null ? null : new Transaction(first, 0), hasOwn));
+                new Seam.Replayed(first == null ? null : new Transaction(first, 0), own));
         assertThat(
                         verdict instanceof Seam.Start start
                                 ? start.position().lsn().toString()
@@ -77,7 +79,10 @@ class SeamTest {
         Transaction first = new Transaction(5, 0);
         Slot slot = new Slot(true, new Lsn(0x10), null, null, null, false);
         Seam.Start start = (Seam.Start) Seam.locate(
-                new Adoption.Offset(STOP, OWN, true, false), "s", slot.confirmed(), new Seam.Replayed(first, true));
+                new Adoption.Offset(STOP, OWN, true, false),
+                "s",
+                slot.confirmed(),
+                new Seam.Replayed(first, Seam.Own.IsNext));
         ServerIdentity server = new ServerIdentity("1", 2, 1, new Lsn(STOP), Map.of());
         Lineage lineage = new Lineage(1, "1", 2, 1, "s", "p", false, "v", Map.of());
 
