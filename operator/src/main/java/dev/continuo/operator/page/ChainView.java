@@ -11,6 +11,7 @@ import dev.continuo.api.SinkStatus;
 import dev.continuo.api.SourceGap;
 import dev.continuo.api.SourceStatus;
 import dev.continuo.api.TableTopic;
+import dev.continuo.operator.Obstacle;
 import dev.continuo.operator.destination.DestinationKind;
 import dev.continuo.operator.page.Standing.Tone;
 import dev.continuo.operator.status.Conditions;
@@ -113,7 +114,7 @@ record ChainView(Chain chain, History history, Instant now) {
     }
 
     private void sink(Element parent, CdcSink sink) {
-        Element card = card(parent, sink, DestinationKind.of(sink).title());
+        Element card = card(parent, sink, destination(sink));
         SinkStatus status = sink.getStatus();
         if (status != null) {
             Element facts = card.appendElement("dl");
@@ -121,6 +122,15 @@ record ChainView(Chain chain, History history, Instant now) {
             fact(facts, "Behind", status.lagRecords());
             fact(facts, "Dead letters", status.deadLetters());
             warnings(card, status.warnings());
+        }
+    }
+
+    /** During an upgrade, the CRD may have a kind that this version lacks. */
+    private static @Nullable String destination(CdcSink sink) {
+        try {
+            return DestinationKind.of(sink).title();
+        } catch (Obstacle unknown) {
+            return null;
         }
     }
 
@@ -178,7 +188,9 @@ record ChainView(Chain chain, History history, Instant now) {
         row(table, "th", List.of("Gap", "Tables", "From", "To", "Found", "Repaired"));
         for (int i = oldestFirst.size() - 1; i >= 0; i--) {
             SourceGap gap = oldestFirst.get(i);
-            if (gap.repairedAt() == null || i >= oldestFirst.size() - MOST_GAPS) {
+            // A gap also ends, with no repair, when its tables leave the source.
+            boolean open = gap.unrepaired() != null;
+            if (open || i >= oldestFirst.size() - MOST_GAPS) {
                 int unlisted = gap.tableCount() - gap.tables().size();
                 row(
                                 table,
@@ -190,8 +202,8 @@ record ChainView(Chain chain, History history, Instant now) {
                                         requireNonNullElse(gap.from(), ""),
                                         requireNonNullElse(gap.to(), ""),
                                         gap.detectedAt(),
-                                        requireNonNullElse(gap.repairedAt(), "Not yet")))
-                        .addClass(gap.repairedAt() == null ? "open" : "repaired")
+                                        requireNonNullElse(gap.repairedAt(), open ? "Not yet" : "No longer captured")))
+                        .addClass(open ? "open" : "repaired")
                         .attr("title", gap.message());
             }
         }

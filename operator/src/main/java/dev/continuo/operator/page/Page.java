@@ -49,6 +49,8 @@ record Page(String namespace, boolean still) {
         document.child(0).attr("lang", "en");
         document.title("Continuo");
         Element head = document.head();
+        // For a saved copy, which has no HTTP header to say so.
+        head.appendElement("meta").attr("charset", "utf-8");
         head.appendElement("meta").attr("name", "viewport").attr("content", "width=device-width");
         head.appendElement("link").attr("rel", "stylesheet").attr("href", "page.css");
         if (!still) {

@@ -23,8 +23,17 @@ record Standing(Tone tone, String reason, String message) {
     static Standing of(CustomResource<?, ? extends Conditioned> resource) {
         return Conditions.find(resource, Conditions.READY)
                 .filter(ready -> resource.getMetadata().getGeneration().equals(ready.getObservedGeneration()))
-                .map(ready -> new Standing(tone(resource, ready), ready.getReason(), ready.getMessage()))
+                .map(ready -> new Standing(tone(resource, ready), ready.getReason(), message(resource, ready)))
                 .orElse(new Standing(Tone.BUSY, "Pending", "The operator has not looked at this spec yet."));
+    }
+
+    /** Suspending a pipeline takes its gap out of Ready, and must not hide it. */
+    private static String message(CustomResource<?, ? extends Conditioned> resource, Condition ready) {
+        return Conditions.find(resource, "Continuous")
+                .filter(continuous -> continuous.getStatus().equals("False")
+                        && ready.getReason().equals("Suspended"))
+                .map(gap -> gap.getMessage() + " " + ready.getMessage())
+                .orElse(ready.getMessage());
     }
 
     private static Tone tone(CustomResource<?, ? extends Conditioned> resource, Condition ready) {

@@ -52,6 +52,10 @@ final class SourceStatuses {
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(NO_FIGURES);
+        // A stopped worker keeps its last lag, which is usually 0 and no longer true.
+        WorkerStatus.Source measured = answers.stream().anyMatch(answer -> answer.state() == WorkerStatus.State.Stopped)
+                ? NO_FIGURES
+                : figures;
         SourceKind kind = SourceKind.of(source);
         // The worker may say the same as the kind.
         Report report = shared.warning(Stream.concat(kind.warnings().stream(), figures.warnings().stream())
@@ -88,9 +92,9 @@ final class SourceStatuses {
                                 .map(config -> config.keySet().stream().sorted().toList())
                                 .orElse(null),
                 figures.position(),
-                Figures.duration(figures.lagSeconds()),
-                figures.lagSeconds(),
-                figures.lagBytes(),
+                Figures.duration(measured.lagSeconds()),
+                measured.lagSeconds(),
+                measured.lagBytes(),
                 Figures.size(figures.retainedLogBytes()),
                 figures.retainedLogBytes(),
                 figures.equals(NO_FIGURES) ? null : figures.eventsSent(),

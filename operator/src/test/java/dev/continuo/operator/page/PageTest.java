@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
+import org.jsoup.nodes.Element;
 import org.junit.jupiter.api.Test;
 
 class PageTest {
@@ -29,7 +30,7 @@ class PageTest {
                 conditions: [%s, %s]
                 requiredSql: ['%3$s']
                 topics: [{table: t, topic: '%3$s'}]
-                gaps: [{id: 1, reason: TableChanged, message: '%3$s', tables: ['%3$s'], tableCount: 3, detectedAt: now}]
+                gaps: [{id: 1, reason: TableChanged, message: '%3$s', tables: ['%3$s'], tableCount: 3, unrepaired: [t], detectedAt: now}]
                 """.formatted(condition("Ready", "False", "TableChanged", hostile), stalled(), hostile)));
         assertThat(page.select("img, script, [onerror]")).isEmpty();
         assertThat(page.select(".next pre").text()).isEqualTo(hostile);
@@ -79,6 +80,40 @@ class PageTest {
         assertThat(page.select("h2").eachText()).containsExactly("team/new", "team/shop");
         assertThat(page.select(".pill").eachText()).hasSize(5).containsOnly("Pending");
         assertThat(page.select("[aria-current=step]").text()).isEqualTo("Preflight");
+    }
+
+    @Test
+    void eachDestinationIsNamedAndAnUnknownOneSpoilsNothing() {
+        Document page = render(
+                Resources.sink("{}"),
+                Resources.sinkOf("mysql", "{}"),
+                Resources.sinkOf("redis", "{}"),
+                Resources.sinkOf("amqp", "{}"),
+                Resources.sink("{postgres: null}"));
+        assertThat(page.select(".sinks h3 small"))
+                .extracting(Element::text)
+                .containsExactly("PostgreSQL", "MySQL", "Redis", "AMQP", "");
+    }
+
+    @Test
+    void aSuspendedSourceStillAsksForItsRepair() {
+        Document page = render(source(
+                "shop",
+                "conditions: [%s, %s]"
+                        .formatted(
+                                condition("Ready", "False", "Suspended", "No data moves."),
+                                condition("Continuous", "False", "SlotMissing", "Repair it."))));
+        assertThat(page.select(".next.bad").text()).isEqualTo("Next action: CdcSource shop: Repair it. No data moves.");
+    }
+
+    @Test
+    void theGapOfATableThatLeftIsNotOpen() {
+        Document page = render(
+                source(
+                        "shop",
+                        "gaps: [{id: 1, reason: TableChanged, message: Dropped., tables: [t], tableCount: 1, detectedAt: now}]"));
+        assertThat(page.select("tr.open")).isEmpty();
+        assertThat(page.select("td").last().text()).isEqualTo("No longer captured");
     }
 
     @Test

@@ -80,6 +80,28 @@ class SourceStatusesTest {
     }
 
     @Test
+    void aStoppedSourceShowsNoLagButStillItsRetainedLog() {
+        assertThat(statusWhile(WorkerStatus.State.Streaming))
+                .extracting(SourceStatus::lag, SourceStatus::lagSeconds, SourceStatus::lagBytes)
+                .containsExactly("0s", 0L, 8L);
+        assertThat(statusWhile(WorkerStatus.State.Stopped))
+                .extracting(
+                        SourceStatus::lag,
+                        SourceStatus::lagSeconds,
+                        SourceStatus::lagBytes,
+                        SourceStatus::retainedLogBytes)
+                .containsExactly(null, null, null, 64L);
+    }
+
+    private SourceStatus statusWhile(WorkerStatus.State state) {
+        WorkerStatus.Source figures =
+                new WorkerStatus.Source("0/1", 0L, 8L, 64L, 5, null, List.of(), null, null, null, null);
+        List<WorkerStatus> answers = List.of(new WorkerStatus("d", state, null, true, figures, null));
+        Report report = Report.of(source, new Observation(null, 1, 1, answers, List.of(), List.of()), List.of());
+        return SourceStatuses.of(source, report, null, answers, Instant.EPOCH);
+    }
+
+    @Test
     void aFailedCheckWarnsOnceAndLeavesReadyAlone() {
         Check high = Check.no("RetainedLogHigh", "Much.");
         assertThat(look(List.of(), high)).containsExactly("Warning RetainedLogHigh");
