@@ -164,11 +164,19 @@ public final class ConnectWorker implements AutoCloseable {
                 name + " to stop",
                 Wait.DEADLINE,
                 () -> {
-                    JsonNode status = Json.MAPPER.readTree(call("GET", name + "/status", NO_BODY));
+                    JsonNode status = status(name);
                     return status.at("/connector/state").asText().equals("STOPPED")
                             && status.path("tasks").isEmpty();
                 },
                 () -> "");
+    }
+
+    public JsonNode status(String name) {
+        return Unchecked.get(() -> Json.MAPPER.readTree(call("GET", name + "/status", NO_BODY)));
+    }
+
+    public void resetOffsets(String name) {
+        call("DELETE", name + "/offsets", NO_BODY);
     }
 
     public void resume(String name) {

@@ -66,7 +66,7 @@ final class Observer implements AutoCloseable {
         String state = (status.path("state").asText() + " " + reason).strip();
         if (!state.equals(states.put(pod, state))) {
             journal.note(pod.name() + " is " + state);
-            if (status.has("sink") && status.at("/problem/kind").asText().equals("Gap")) {
+            if (!pod.equals(rig.source) && status.at("/problem/kind").asText().equals("Gap")) {
                 sinkGaps.add(new History.SinkGap(reason, System.currentTimeMillis()));
             }
         }
