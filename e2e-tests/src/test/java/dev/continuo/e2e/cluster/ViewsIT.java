@@ -77,7 +77,8 @@ class ViewsIT {
         assertHealth(SOURCE, "Suspended", "Suspended");
         shop.await("SELECT NOT active FROM pg_replication_slots WHERE database = current_database()");
         shop.execute(
-                "SELECT pg_drop_replication_slot('" + Team.slots(shop).get(0) + "')", "DELETE FROM items WHERE id % 25 = 0");
+                "SELECT pg_drop_replication_slot('" + Team.slots(shop).get(0) + "')",
+                "DELETE FROM items WHERE id % 25 = 0");
         team.patch(SOURCE, "{\"spec\":{\"suspend\":false}}");
         assertHealth(SOURCE, "SlotMissing", "Degraded");
         assertThat(browser.await("class=\"open\""))
