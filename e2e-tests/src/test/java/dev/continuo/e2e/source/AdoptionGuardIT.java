@@ -125,6 +125,29 @@ class AdoptionGuardIT {
         assertThat(ids()).containsExactly(1, 2, 3, 10, 11, 10, 11, 12);
     }
 
+    /** Debezium's default publication is for all tables. */
+    @Test
+    void tablesThatWouldNotGoOnAreNamedBeforeTheConnectorIsStopped() {
+        Writer.createTable(database, "forgotten", 0);
+        Writer.createTable(database, "routed", 0);
+        database.asSuperuser()
+                .execute(
+                        "DROP PUBLICATION " + Connector.PUBLICATION,
+                        "CREATE PUBLICATION " + Connector.PUBLICATION + " FOR ALL TABLES");
+        pipeline.capture("routed");
+        send(1, 2, 3, 10);
+        String[] named = {"not selected: public.forgotten.", "empty topic: public.routed."};
+        assertThat(connector.refusal("", "OffsetsMissing")).contains(named);
+
+        Commit last = insert(10, 10);
+        insert(20, 20);
+        WorkerProcess source = connector.adopt(streamed(last.end(), last.xid(), "COMMIT"));
+        source.awaitState(State.Streaming);
+        Events.drain(source, database);
+        assertThat(source.log()).contains(named);
+        assertThat(ids()).containsExactly(1, 2, 3, 10, 20);
+    }
+
     @Test
     void wrongOffsetsChangeNothingAndTheRightOnesAreTakenAfterwards() {
         long start = connector.confirmed();

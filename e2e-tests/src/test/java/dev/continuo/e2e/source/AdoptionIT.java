@@ -58,7 +58,9 @@ class AdoptionIT {
             assertThat(Adoption.of(afterSnapshot, connector.prefix()).offset().lsn())
                     .isEqualTo(start);
 
-            assertThat(connector.refusal("", "OffsetsMissing")).contains("can be adopted");
+            assertThat(connector.refusal("", "OffsetsMissing"))
+                    .contains("can be adopted")
+                    .endsWith("spec.adopt.offsets.");
             Writer writer = Writer.start(database, "items", 9);
             WorkerProcess source;
             String offsets;

@@ -88,12 +88,14 @@ final class Adopter {
                 .filter(table -> !topics.empty().contains(topic(table)))
                 .toList();
         checkTopics(written);
+        String advice = Unadopted.observe(context.control(), config.publication(), catalog, written)
+                .advice();
         Adoption.Offset offset = adoption.offset();
         if (offset == null) {
             throw new ProblemException(Problem.blocked(
                     "OffsetsMissing",
                     "The tables, the publication and the topics can be adopted. Stop the connector, and put its offsets"
-                            + " in spec.adopt.offsets."));
+                            + " in spec.adopt.offsets." + advice));
         }
         Slot.requireUnread(
                 context.control(),
@@ -105,6 +107,9 @@ final class Adopter {
             return Optional.of(gap.problem());
         }
         save(((Seam.Start) verdict).position(), server, catalog, written, topics);
+        if (!advice.isEmpty()) {
+            LOG.warn("The connector may have sent tables that were not taken over.{}", advice);
+        }
         return Optional.empty();
     }
 
