@@ -27,8 +27,15 @@ record SlotOutcome(@Nullable Report waiting, @Nullable Problem warning) {
     /** @param cleanUp asks a worker to drop the slot; called only where that is wanted and possible */
     static SlotOutcome of(CdcSource source, boolean everRan, Deletion deletion, Supplier<Observation> cleanUp) {
         Leftovers leftovers = SourceKind.of(source).leftovers();
-        if (!everRan || leftovers == null) {
+        if (leftovers == null || source.getSpec().mode() == SourceSpec.Mode.Copy) {
             return GONE;
+        }
+        if (!everRan) {
+            // The slot that it names may be another's, so no SQL is offered. On a rebuilt cluster, it may be its own.
+            return stays(
+                    leftovers.noun() + "Unchecked",
+                    "No worker ran for this source in this cluster. If it ran in an earlier one, look for "
+                            + leftovers.description() + ". " + leftovers.harm());
         }
         String leftBehind = leftovers.noun() + "LeftBehind";
         if (leftovers.retainable() && source.getSpec().deletionPolicy().slot() == SourceSpec.SlotPolicy.Retain) {

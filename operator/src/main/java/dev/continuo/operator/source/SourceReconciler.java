@@ -113,9 +113,7 @@ public final class SourceReconciler implements Reconciler<CdcSource>, Cleaner<Cd
             return DeleteControl.noFinalizerRemoval().rescheduleAfter(run(source, context));
         }
         Deletion deletion = deletions.observe(source);
-        // A copy, or a source that never ran, made nothing, and the slot that it names may be another's.
-        boolean everRan = source.getSpec().mode() == SourceSpec.Mode.Stream
-                && (workers.exist(source, context) || source.hasStreamed());
+        boolean everRan = workers.exist(source, context) || source.hasStreamed();
         SlotOutcome outcome = SlotOutcome.of(
                 source,
                 everRan,

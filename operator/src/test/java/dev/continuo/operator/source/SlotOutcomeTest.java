@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntFunction;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,7 +26,8 @@ class SlotOutcomeTest {
     @ParameterizedTest
     @CsvSource({
         // policy, ever ran, abandoned, namespace ending, seconds passed, the worker (none: it must not be asked)
-        "Delete, false, false, false, 0,   ,          gone",
+        "Delete, false, false, false, 0,   ,          SlotUnchecked",
+        "Delete, false, false, true,  0,   ,          SlotUnchecked",
         "Delete, true,  false, false, 0,   CleanedUp, gone",
         "Delete, true,  false, false, 999, CleanedUp, gone",
         "Delete, true,  false, false, 119, Starting,  waits",
@@ -72,6 +74,18 @@ class SlotOutcomeTest {
                 .contains("No Secret db.", "1970-01-01T00:02:00Z", "continuo.dev/abandon");
         assertThat(after.apply(120).warning().message())
                 .contains("No Secret db.", "SELECT pg_drop_replication_slot('s'); DROP PUBLICATION IF EXISTS \"P\";");
+    }
+
+    @Test
+    void aSlotThatMayBeAnothersIsNamedWithoutSqlAndACopyHasNone() {
+        Deletion deletion = new Deletion(false, false, Instant.EPOCH, TIMEOUT, Instant.EPOCH);
+        assertThat(SlotOutcome.of(Resources.source("shop", "postgres: {slot: s}"), false, deletion, Assertions::fail)
+                        .warning()
+                        .message())
+                .contains("the slot s ")
+                .doesNotContain("pg_drop");
+        assertThat(SlotOutcome.of(Resources.source("shop", "mode: Copy"), true, deletion, Assertions::fail))
+                .isEqualTo(new SlotOutcome(null, null));
     }
 
     @Test
