@@ -13,6 +13,7 @@ import dev.continuo.protocol.MySqlSource.Flavor;
 import dev.continuo.protocol.Outcome;
 import dev.continuo.protocol.Requests;
 import dev.continuo.protocol.SourceConfig;
+import dev.continuo.protocol.TableName;
 import dev.continuo.protocol.TableRules;
 import dev.continuo.protocol.WorkerStatus.State;
 import java.util.HexFormat;
@@ -39,6 +40,7 @@ class MySqlChangesIT {
                     "CREATE TABLE parts (id int PRIMARY KEY) PARTITION BY RANGE (id) (PARTITION a VALUES LESS THAN (3), PARTITION b VALUES LESS THAN (99))",
                     "INSERT INTO parts VALUES (1), (5), (6)",
                     "CREATE TABLE log (n int)",
+                    "CREATE TABLE late (id int PRIMARY KEY)",
                     "INSERT INTO café VALUES (1, 'a')",
                     "INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c')");
             shop.capture("parts");
@@ -55,6 +57,7 @@ class MySqlChangesIT {
             resends(shop, source, flavor);
             assertThat(source.status().source().gaps()).isEmpty();
             unreadable(shop, source, flavor);
+            xaThatWasPreparedBeforeItsTableJoined(shop, source);
             unloggedDdlThatRowsStillFit(shop, source);
             handOver(shop, source);
             shop.execute("ALTER TABLE people CHANGE MAIL former varchar(40), ADD mail varchar(40)");
@@ -64,6 +67,9 @@ class MySqlChangesIT {
     }
 
     private static WorkerProcess killedInALargeTransaction(Shop shop, WorkerProcess first) {
+        // Its table joins and is loaded before it commits.
+        shop.execute("XA START 'late'", "INSERT INTO late VALUES (1)", "XA END 'late'", "XA PREPARE 'late'");
+        shop.drain(first);
         // The limit holds the stream inside the transaction, so that the kill is sure to fall there.
         first.kill();
         shop.execute(IntStream.range(0, LARGE)
@@ -86,6 +92,7 @@ class MySqlChangesIT {
         limited.kill();
         assertThat(shop.events("big").size()).isBetween(1, LARGE / 4);
         shop.pipeline.limits(SourceConfig.Limits.NONE);
+        shop.capture("late");
         WorkerProcess source = loadsALogUnderWrites(shop);
         assertThat(shop.await("big", LARGE).stream()
                         .map(event -> event.after().get("id").asInt())
@@ -215,6 +222,16 @@ class MySqlChangesIT {
                         "XA END 'x'",
                         "XA PREPARE 'x'",
                         "XA COMMIT 'x'"));
+        // The repair that follows the first of these two cannot see its row.
+        writes.put(
+                "logged as a statement",
+                List.of(
+                        "SET binlog_format = STATEMENT",
+                        "XA START 's'",
+                        "INSERT INTO t VALUES (21, 'xa')",
+                        "XA END 's'",
+                        "XA PREPARE 's'"));
+        writes.put("XA transaction", List.of("XA COMMIT 's'"));
         writes.put(
                 "was not logged",
                 List.of(
@@ -239,6 +256,16 @@ class MySqlChangesIT {
         assertThat(shop.events("t")).filteredOn(event -> event.op().equals("d")).hasSize(2);
     }
 
+    private static void xaThatWasPreparedBeforeItsTableJoined(Shop shop, WorkerProcess source) {
+        int gaps = source.status().source().gaps().size();
+        assertThat(shop.events("late")).isEmpty();
+        shop.execute("XA COMMIT 'late'");
+        assertThat(Shop.awaitRepairOfGap(source, gaps).tables())
+                .extracting(TableName::table)
+                .containsExactly("late");
+        assertThat(shop.await("late", 1).get(0).after()).hasToString("{\"id\":1}");
+    }
+
     private static void unloggedDdlThatRowsStillFit(Shop shop, WorkerProcess source) {
         int gaps = source.status().source().gaps().size();
         shop.execute("INSERT INTO t (id) VALUES (30)");
@@ -255,7 +282,7 @@ class MySqlChangesIT {
         shop.execute("INSERT INTO big VALUES (2, 'last')");
         source.request(MySqlHandoverIT.upgrade("up", false));
         Outcome drained = source.awaitOutcome("up", Outcome.Phase.Drained);
-        assertThat(drained.requiredSql()).hasSize(3 * 6);
+        assertThat(drained.requiredSql()).hasSize(3 * 7);
         for (String write : List.of("INSERT INTO big VALUES (3, 'no')", "UPDATE big SET v = 'no'", "DELETE FROM big")) {
             assertThatThrownBy(() -> shop.execute(write))
                     .hasStackTraceContaining("Writes are paused for the CdcUpgrade test/up");

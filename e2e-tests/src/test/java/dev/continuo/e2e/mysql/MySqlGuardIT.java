@@ -61,10 +61,19 @@ class MySqlGuardIT {
                     "INSERT INTO later VALUES (1, 'a')",
                     "ALTER TABLE later ADD n int FIRST",
                     "INSERT INTO later VALUES (2, 2, 'b')");
+            // With no primary key for a while, the delete of a twin takes a live row from the topic.
+            shop.execute(
+                    "DROP INDEX `PRIMARY` ON t",
+                    "INSERT INTO t VALUES (5, 'twin')",
+                    "DELETE FROM t WHERE v = 'twin'",
+                    "ALTER TABLE t ADD PRIMARY KEY (id)");
             shop.capture("later");
             source = shop.stream();
             shop.execute("INSERT INTO later VALUES (3, 3, 'c')");
             shop.awaitImage(source, "later");
+            assertThat(shop.await("t", 8).stream().skip(5).map(event -> event.op() + event.key()))
+                    .containsExactly("c{\"id\":5}", "d{\"id\":5}", "r{\"id\":5}");
+            shop.awaitImage(source, "t");
             assertThat(source.status().source().gaps()).isEmpty();
 
             Admin admin = shop.pipeline.kafka().admin();

@@ -197,11 +197,11 @@ final class Follower {
 
     private void alter(Query.Alter alter, String sql, String database) throws SQLException, InterruptedException {
         TableName table = alter.table();
-        if (!alter.onlyMovesRows()) {
+        if (!alter.keepsColumns()) {
             doubtGuess(table);
         }
         Definition before = definitions.get(table);
-        if (before != null && !before.equals(Definition.UNKNOWN) && !alter.onlyMovesRows()) {
+        if (before != null && !before.equals(Definition.UNKNOWN) && !alter.keepsColumns()) {
             definitions.put(table, parse(sql, database, table, before));
         }
         if (alter.mayRewrite() || !Objects.equals(before, definitions.get(table))) {

@@ -27,7 +27,16 @@ record Losses(Set<TableName> active, Changes changes) {
     }
 
     void unreadable(Transaction in, Collection<TableName> tables, String how) throws InterruptedException {
-        unreadable("in " + in.gtid, tables.stream().filter(in.missed::add).toList(), how);
+        unreadable(
+                "in " + in.gtid,
+                tables.stream().filter(active::contains).filter(in.missed::add).toList(),
+                how);
+    }
+
+    /** For a write whose tables the log does not name. */
+    void anywhere(Transaction in, String how) throws InterruptedException {
+        in.opaque = true;
+        unreadable(in, active, how);
     }
 
     void unreadable(String where, List<TableName> tables, String how) throws InterruptedException {

@@ -29,10 +29,9 @@ sealed interface Query {
      * @param name its name afterwards
      * @param partner a table that it swaps rows with, takes in or makes
      * @param mayRewrite whether rows can change while the columns stay
-     * @param onlyMovesRows whether it is about partitions, which leaves the columns alone
+     * @param keepsColumns whether it is only about partitions or an index
      */
-    record Alter(
-            TableName table, TableName name, @Nullable TableName partner, boolean mayRewrite, boolean onlyMovesRows)
+    record Alter(TableName table, TableName name, @Nullable TableName partner, boolean mayRewrite, boolean keepsColumns)
             implements Query {}
 
     /** In this order, from the first of each pair to the second. */

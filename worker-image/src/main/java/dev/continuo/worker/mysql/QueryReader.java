@@ -64,15 +64,12 @@ final class QueryReader {
             case "ALTER" -> alter();
             case "RENAME" -> sql.skipAny("TABLE", "TABLES") ? rename() : Query.Control.Harmless;
             case "DROP" -> drop();
-            case "INSERT", "REPLACE", "UPDATE", "DELETE" -> {
-                // Managed services write their heartbeats so, and the system's tables have no triggers.
-                Stream.of("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE")
-                        .forEach(sql::skip);
-                sql.skipAny("INTO", "FROM");
-                yield name().schema().equals("mysql") && !sql.skip(",") && !sql.has("JOIN")
+            case "INSERT", "REPLACE" -> targetsSystemTable() ? Query.Control.Harmless : Query.Control.Write;
+            // Any other word after the name can bring in a second table.
+            case "UPDATE", "DELETE" ->
+                targetsSystemTable() && (!sql.hasNext() || sql.skipAny("SET", "WHERE", "ORDER", "LIMIT"))
                         ? Query.Control.Harmless
                         : Query.Control.Write;
-            }
             case "SAVEPOINT",
                     "RELEASE",
                     "GRANT",
@@ -87,6 +84,13 @@ final class QueryReader {
                     "" -> Query.Control.Harmless;
             default -> Query.Control.Write;
         };
+    }
+
+    /** Managed services write their heartbeats as statements, and the system's tables have no triggers. */
+    private boolean targetsSystemTable() {
+        Stream.of("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE").forEach(sql::skip);
+        sql.skipAny("INTO", "FROM");
+        return name().schema().equals("mysql");
     }
 
     private Query create() {
@@ -141,6 +145,14 @@ final class QueryReader {
     }
 
     private Query drop() {
+        if (sql.skip("INDEX")) {
+            sql.skip("IF", "EXISTS");
+            sql.take();
+            sql.skip("ON");
+            // Until the index is back, two rows can share a key, and the delete of one would stand for both.
+            TableName table = name();
+            return new Query.Alter(table, table, null, true, true);
+        }
         boolean whole = sql.skipAny("DATABASE", "SCHEMA");
         if (!whole && !sql.skipAny("TABLE", "TABLES")) {
             return Query.Control.Harmless;

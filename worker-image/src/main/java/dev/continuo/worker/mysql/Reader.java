@@ -144,7 +144,7 @@ final class Reader implements Binlog.Handler {
         if (open == null) {
             losses.unreadable("after " + place.position().text(), List.copyOf(tables), how);
         } else {
-            losses.unreadable(open, tables, how);
+            losses.anywhere(open, how);
         }
         follower.look(tables);
         if (open != null && !open.explicit) {
@@ -229,8 +229,7 @@ final class Reader implements Binlog.Handler {
                 transaction.explicit &= control != Query.Control.Rollback;
             }
             // A view, a trigger or a function can take it to any table.
-            case Write ->
-                losses.unreadable(transaction, tables, "may be behind a write that a session logged as a statement");
+            case Write -> losses.anywhere(transaction, "may be behind a write that a session logged as a statement");
             case Harmless -> {}
         }
     }
@@ -256,7 +255,8 @@ final class Reader implements Binlog.Handler {
         Transaction transaction = requireNonNull(open);
         if (commits) {
             missXa(transaction, transaction.touched);
-        } else {
+        } else if (!transaction.opaque) {
+            // With no such note, its commit is a gap in every table.
             place = place.carrying(PREPARED + transaction.xaId, new String(Json.write(transaction.touched), UTF_8));
         }
         end(event);

@@ -48,6 +48,9 @@ final class RowEvents {
         long id = LogRows.little(in, TABLE_ID_BYTES);
         in.getShort();
         TableName table = new TableName(name(in), name(in));
+        if (open != null && open.xa && table.schema().equals(source.database())) {
+            open.touched.add(table);
+        }
         if (tables.containsKey(table)) {
             requireNonNull(open).maps.put(id, new Transaction.Mapped(table, TableMap.read(in)));
         } else if (open != null) {

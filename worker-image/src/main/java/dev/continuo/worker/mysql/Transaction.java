@@ -29,6 +29,7 @@ final class Transaction {
     /** The captured tables, by the numbers that its events give them. */
     final Map<Long, Mapped> maps = new HashMap<>();
 
+    /** In an XA transaction also tables that are not read now, since they may be by the time that it commits. */
     final Set<TableName> touched = new LinkedHashSet<>();
     /** The tables for which it has opened a gap. */
     final Set<TableName> missed = new HashSet<>();
@@ -36,6 +37,8 @@ final class Transaction {
     boolean explicit;
     /** Its rows are logged when it is prepared, and may never be committed. */
     boolean xa;
+    /** It may have written to tables that the log does not name. */
+    boolean opaque;
 
     String xaId = "";
 

@@ -18,15 +18,19 @@ class QueryReaderTest {
             RENAME TABLE a WAIT 1 TO b, c TO a                     | Rename[moves=[d.a=d.b, d.c=d.a]]
             CREATE TABLE IF NOT EXISTS a (LIKE e.b)                | Create[table=d.a, like=e.b, ifMissing=true]
             CREATE DEFINER=`a`@`%` TRIGGER x BEFORE INSERT ON t    | Harmless
-            ALTER TABLE a ADD INDEX (v) COMMENT 'drop'             | Alter[table=d.a, name=d.a, partner=null, mayRewrite=false, onlyMovesRows=false]
-            ALTER TABLE a RENAME COLUMN x TO y, RENAME TO b        | Alter[table=d.a, name=d.b, partner=null, mayRewrite=false, onlyMovesRows=false]
-            ALTER TABLE a EXCHANGE PARTITION p WITH TABLE b        | Alter[table=d.a, name=d.a, partner=d.b, mayRewrite=true, onlyMovesRows=true]
-            /*!40000 ALTER TABLE a DISABLE KEYS */                 | Alter[table=d.a, name=d.a, partner=null, mayRewrite=false, onlyMovesRows=false]
+            ALTER TABLE a ADD INDEX (v) COMMENT 'drop'             | Alter[table=d.a, name=d.a, partner=null, mayRewrite=false, keepsColumns=false]
+            ALTER TABLE a RENAME COLUMN x TO y, RENAME TO b        | Alter[table=d.a, name=d.b, partner=null, mayRewrite=false, keepsColumns=false]
+            ALTER TABLE a EXCHANGE PARTITION p WITH TABLE b        | Alter[table=d.a, name=d.a, partner=d.b, mayRewrite=true, keepsColumns=true]
+            /*!40000 ALTER TABLE a DISABLE KEYS */                 | Alter[table=d.a, name=d.a, partner=null, mayRewrite=false, keepsColumns=false]
             /* x */ update other.t SET v = 1                       | Write
             SELECT `d`.`f`()                                       | Write
             WITH x AS (SELECT 1) DELETE FROM t                     | Write
             INSERT INTO mysql.rds_heartbeat2 VALUES (1)            | Harmless
             UPDATE mysql.user, t SET t.v = 1                       | Write
+            UPDATE mysql.user u, t SET t.v = 1                     | Write
+            DELETE FROM mysql.db USING mysql.db, t                 | Write
+            DELETE FROM mysql.rds_sysinfo WHERE name = 'x'         | Harmless
+            DROP INDEX IF EXISTS `PRIMARY` ON e.a                  | Alter[table=e.a, name=e.a, partner=null, mayRewrite=true, keepsColumns=true]
             ROLLBACK TO `s`                                        | RollbackToSavepoint
             """)
     void reads(String sql, String meaning) {
@@ -53,8 +57,13 @@ class QueryReaderTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"INSERT IGNORE INTO d.t VALUES (1)", "UPDATE LOW_PRIORITY IGNORE d.t SET v = 1"})
-    void aModifierIsNoSystemTable(String sql) {
+    @ValueSource(
+            strings = {
+                "INSERT IGNORE INTO d.t VALUES (1)",
+                "UPDATE LOW_PRIORITY IGNORE d.t SET v = 1",
+                "DELETE a FROM d.t a"
+            })
+    void aModifierOrAnAliasIsNoSystemTable(String sql) {
         assertThat(QueryReader.read(sql, "mysql", false)).isEqualTo(Query.Control.Write);
     }
 }
