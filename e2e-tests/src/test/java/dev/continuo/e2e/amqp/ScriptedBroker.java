@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -44,8 +45,9 @@ public final class ScriptedBroker implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Function<String, DeliveryState> script;
     private final List<String> accepted = new CopyOnWriteArrayList<>();
+    private final AtomicInteger links = new AtomicInteger();
 
-    /** It closes the link of a message that is too large, whatever the script says. */
+    /** Its first link never gets credit. It closes the link of a message that is too large, whatever the script says. */
     public ScriptedBroker(Function<String, DeliveryState> script) {
         this.script = script;
         threads.execute(() -> {
@@ -96,8 +98,11 @@ public final class ScriptedBroker implements AutoCloseable {
         link.setSource(link.getRemoteSource())
                 .setTarget(link.<Target>getRemoteTarget())
                 .deliveryReadHandler(this::answer)
-                .open()
-                .addCredit(10_000);
+                .closeHandler(Receiver::close)
+                .open();
+        if (links.incrementAndGet() > 1) {
+            link.addCredit(10_000);
+        }
     }
 
     private void answer(IncomingDelivery delivery) {

@@ -1,5 +1,7 @@
 package dev.continuo.e2e.destination;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.continuo.e2e.amqp.Artemis;
 import dev.continuo.e2e.amqp.Inbox;
 import dev.continuo.e2e.worker.Pipeline;
@@ -9,14 +11,31 @@ import dev.continuo.protocol.Topics;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class AmqpSinkContractIT extends SinkContract {
     private static final String BAD_KEY = "{\"id\":" + BAD_ID + "}";
 
+    private Amqp amqp;
+
     @Override
     protected Subject start(Pipeline pipeline) {
         pipeline.kafka().createTopic(pipeline.sinkId().positionsTopic(), 1, Topics.stateSettings());
-        return new Amqp(pipeline);
+        amqp = new Amqp(pipeline);
+        return amqp;
+    }
+
+    /** Without an order, it follows the contract's steps, which sent the repeats from other workers. */
+    @Test
+    void eachRepeatHasItsFirstIdAndEachMessageItsSourcePosition() {
+        List<Inbox.Received> first = amqp.log.firstArrivals();
+        assertThat(amqp.log.all().size()).isGreaterThan(first.size());
+        assertThat(first.size()).isEqualTo(amqp.pipeline.records("log").size());
+        for (Inbox.Received message : first) {
+            assertThat((Long) message.properties().get("continuo_source_position"))
+                    .isPositive()
+                    .isEqualTo(message.body().at("/source/lsn").asLong());
+        }
     }
 
     private static final class Amqp implements Subject {

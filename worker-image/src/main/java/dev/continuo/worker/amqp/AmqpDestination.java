@@ -28,6 +28,7 @@ final class AmqpDestination implements Destination {
     private final Broker broker;
     private final StateTopic log;
     private final AmqpSink amqp;
+    private final Set<String> topics;
     private final Selection selection;
     private final Positions positions;
     private final Letters letters;
@@ -37,6 +38,7 @@ final class AmqpDestination implements Destination {
         this.broker = broker;
         this.log = log;
         this.amqp = amqp;
+        topics = config.targets().keySet();
         selection = new Selection(config, amqp);
         positions = new Positions(log);
         letters = new Letters(log, positions, config.deadLetters());
@@ -45,7 +47,11 @@ final class AmqpDestination implements Destination {
 
     @Override
     public void prepare(Topic topic, SchemaHistory schemas) throws Exception {
-        positions.provide(topic, amqp.acceptGap());
+        String acceptGap = amqp.acceptGap();
+        if (acceptGap != null) {
+            positions.spendOutside(topics, acceptGap);
+        }
+        positions.provide(topic, acceptGap);
         selection.fixedAddress(topic.name()).ifPresent(outbox::reach);
     }
 

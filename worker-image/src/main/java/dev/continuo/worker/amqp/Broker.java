@@ -153,6 +153,14 @@ final class Broker implements AutoCloseable {
         links.remove(address);
     }
 
+    /** The same for a link that is open, and has nothing unsettled. */
+    void closeLink(String address) {
+        Sender link = links.remove(address);
+        if (link != null) {
+            var unused = link.closeAsync();
+        }
+    }
+
     /** Heartbeats end a connection that has gone silent. */
     void requireConnected() {
         try {

@@ -21,12 +21,18 @@ final class Outbox {
     /** Longer than the halving takes. */
     private static final Duration REST = Duration.ofSeconds(1);
 
+    private static final Duration FIRST_RENEWAL_PAUSE = Duration.ofSeconds(5);
+    private static final Duration LONGEST_RENEWAL_PAUSE = Duration.ofSeconds(60);
+
     private record Trouble(Problem problem, long atNanos) {}
+
+    private record Renewal(long atNanos, long pauseNanos) {}
 
     private final Broker broker;
     private final Set<Outgoing.Place> accepted = new HashSet<>();
     private final Set<Outgoing.Place> suspects = new HashSet<>();
     private final Map<String, Trouble> troubles = new HashMap<>();
+    private final Map<String, Renewal> renewals = new HashMap<>();
 
     Outbox(Broker broker) {
         this.broker = broker;
@@ -74,10 +80,29 @@ final class Outbox {
         }
         if (failure.verdict() instanceof Verdict.Wait wait) {
             troubles.put(failure.message().address(), new Trouble(wait.problem(), System.nanoTime()));
+            if (wait.problem().reason().equals(Verdict.NO_CREDIT)) {
+                renewLink(failure.message().address());
+            }
             throw new ProblemException(wait.problem());
         }
         suspects.add(failure.message().place());
         throw new RejectedException(null, ((Verdict.Bad) failure.verdict()).why());
+    }
+
+    /**
+     * A link that Artemis has drained at a full address can stay without credit once there is room. The new one is opened
+     * at once, so that its credit is there at the next try.
+     */
+    private void renewLink(String address) {
+        Renewal last = renewals.get(address);
+        long now = System.nanoTime();
+        if (last != null && now - last.atNanos() < last.pauseNanos()) {
+            return;
+        }
+        long pause = last == null ? FIRST_RENEWAL_PAUSE.toNanos() : 2 * last.pauseNanos();
+        renewals.put(address, new Renewal(now, Math.min(pause, LONGEST_RENEWAL_PAUSE.toNanos())));
+        broker.closeLink(address);
+        reach(address);
     }
 
     private boolean isStarved(String address) {
@@ -89,6 +114,7 @@ final class Outbox {
     private void noteAccepted(Outgoing message) {
         accepted.add(message.place());
         troubles.remove(message.address());
+        renewals.remove(message.address());
     }
 
     void forget(Predicate<Outgoing.Place> passed) {

@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -49,6 +50,14 @@ final class Positions {
                                 partition -> !acceptGap.equals(stand(partition).acceptedGap()))) {
             accept(topic, acceptGap, now);
         }
+    }
+
+    /** A table that is out of the sink has shown nobody its gap, so the token must not accept that on its return. */
+    void spendOutside(Set<String> topics, String token) throws Exception {
+        takeOver(log.state().stands().stream()
+                .filter(stand -> !topics.contains(stand.topic()) && !token.equals(stand.acceptedGap()))
+                .map(stand -> stand.accepting(token))
+                .toList());
     }
 
     /** The ends are read after the positions, which other replicas move meanwhile. */
