@@ -37,6 +37,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -73,6 +74,7 @@ class AmqpSinkIT {
     private SinkConfig.DeadLetters letters;
     private Integer maxBytes;
     private String acceptGap;
+    private String leftOut;
 
     @BeforeAll
     static void startBroker() {
@@ -100,7 +102,9 @@ class AmqpSinkIT {
         return new SinkConfig(
                 new AmqpSink(endpoint, "{schema}.{table}", addresses, type, maxBytes, acceptGap),
                 pipeline.schemaTopic(),
-                pipeline.sinkConfig().tables(),
+                pipeline.sinkConfig().tables().stream()
+                        .filter(table -> !table.topic().equals(leftOut))
+                        .toList(),
                 writing,
                 letters,
                 null);
@@ -154,8 +158,12 @@ class AmqpSinkIT {
 
         broker.kill();
         broker.start();
-        events.tombstone(split, 7).upsert(orders, 3, "after").commit();
-        Expect.caughtUp(start(), 6);
+        String huge = "x".repeat(16 << 20);
+        events.tombstone(split, 7)
+                .upsert(split, 8, huge)
+                .upsert(orders, 3, "after")
+                .commit();
+        Expect.caughtUp(start(), 7);
         try (Inbox all = new Inbox(broker, "public.orders");
                 Inbox updates = new Inbox(broker, "shop/split/update");
                 Inbox deletes = new Inbox(broker, "shop/split/delete")) {
@@ -170,7 +178,9 @@ class AmqpSinkIT {
                     .containsEntry("continuo_table", "public.orders")
                     .containsEntry("continuo_offset", 0L)
                     .containsEntry("continuo_schema", orders.id());
-            assertThat(updates.await(1)).containsExactly("update {\"id\":7} x");
+            assertThat(updates.await(2))
+                    .map(summary -> summary.replace(huge, "16 MiB"))
+                    .containsExactly("update {\"id\":7} x", "update {\"id\":8} 16 MiB");
             assertThat(deletes.await(1))
                     .as("a tombstone that follows a restart")
                     .hasSize(1);
@@ -216,11 +226,12 @@ class AmqpSinkIT {
     void onlyAnAcceptedMessageCountsAndNoKeyOvertakesItself() throws Exception {
         AtomicInteger releases = new AtomicInteger(2);
         AtomicBoolean declining = new AtomicBoolean(true);
+        AtomicBoolean rejecting = new AtomicBoolean(true);
         try (ScriptedBroker scripted = new ScriptedBroker(value -> switch (value) {
             case "released" -> releases.getAndDecrement() > 0 ? Released.getInstance() : Accepted.getInstance();
             case "modified" -> declining.get() ? new Modified(true, false) : Accepted.getInstance();
             case "undeliverable" -> new Modified(true, true);
-            case "rejected" -> new Rejected();
+            case "rejected" -> rejecting.get() ? new Rejected() : Accepted.getInstance();
             default -> Accepted.getInstance();
         })) {
             TableSchema t = events.simpleTable("t");
@@ -230,6 +241,7 @@ class AmqpSinkIT {
             events.upsert(t, 2, "modified").upsert(t, 2, "after modified").commit();
             WorkerProcess sink = start();
             sink.awaitProblem("MessageDeclined");
+            assertThat(sink.log()).as("the link that had to be replaced").contains("NoCredit");
             assertThat(scripted.accepted()).containsExactly("released", "after released");
             assertThat(sink.status().sink().rowsWritten()).isZero();
 
@@ -246,6 +258,16 @@ class AmqpSinkIT {
                             "the broker marked it as undeliverable at public.t",
                             "the broker rejected it at public.t with no condition",
                             "it is larger than the broker takes at public.t (amqp:link:message-size-exceeded)");
+            sink.close();
+
+            // The replay starts after the first batch, with the newer row still past the position.
+            rejecting.set(false);
+            events.upsertRange(t, 100, 2200, "filler").upsert(t, 5, "newer").commit();
+            letters = new SinkConfig.DeadLetters(box, "again");
+            awaitLetters(start(), 2);
+            assertThat(scripted.accepted().stream().filter(Set.of("rejected", "newer")::contains))
+                    .as("an earlier worker may have sent what lies past the position")
+                    .containsExactly("newer");
 
             endpoint = Artemis.endpoint(scripted.address());
             assertThat(refusal().reason())
@@ -319,6 +341,34 @@ class AmqpSinkIT {
         }
         Events.replaceTopic(pipeline, t.topic());
         sink.awaitProblem("TopicReplaced");
+        sink.close();
+
+        pipeline.capture("other");
+        leftOut = t.topic();
+        acceptGap = "while the table is out of the sink";
+        sink = start();
+        Expect.caughtUp(sink, 0);
+        sink.close();
+        leftOut = null;
+        sink = start();
+        sink.awaitProblem("TopicReplaced");
+        sink.close();
+
+        try (Events refill = new Events(pipeline)) {
+            refill.event(t, null, Events.envelope("c", "null", Events.row(t, 7)))
+                    .commit();
+        }
+        acceptGap = "again";
+        Expect.caughtUp(start(), 2);
+        try (Inbox inbox = new Inbox(broker, "public.gaps")) {
+            inbox.await(1);
+            assertThat(inbox.all()
+                            .get(inbox.all().size() - 1)
+                            .body()
+                            .at("/after/n")
+                            .asInt())
+                    .isEqualTo(7);
+        }
     }
 
     @Test

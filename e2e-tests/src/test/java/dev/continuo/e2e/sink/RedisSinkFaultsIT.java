@@ -306,6 +306,49 @@ class RedisSinkFaultsIT {
     }
 
     @Test
+    void aReplayLeavesANewerRowAloneOnAShardThatIsAhead() {
+        int overOnePoll = 26_000;
+        try (Pipeline pipeline = new Pipeline();
+                Events events = new Events(pipeline)) {
+            TableSchema t = events.simpleTable("t");
+            String box = pipeline.sinkId().qualified() + ".letters";
+            pipeline.kafka().createTopic(box, 1, Map.of());
+            RedisServer ahead = cluster.owner(RedisCluster.slot("t:1"));
+            RedisServer behind = cluster.nodes().stream()
+                    .filter(node -> !node.equals(ahead))
+                    .findFirst()
+                    .orElseThrow();
+            ahead.call("SET", "t:1", "somebody else's");
+            events.upsert(t, 1, "older").upsert(t, 2, "v").commit();
+            Object key;
+            Object earlier;
+            try (WorkerProcess sink =
+                    pipeline.start(worker(pipeline, t, HASH, new SinkConfig.DeadLetters(box, null)))) {
+                Expect.caughtUp(sink, 1);
+                key = behind.list("KEYS", "continuo:*:offset:*").get(0);
+                earlier = behind.call("GET", key);
+                ahead.call("DEL", "t:1");
+                events.upsertRange(t, 3, overOnePoll, "v").upsert(t, 1, "newer").commit();
+                Expect.caughtUp(sink, overOnePoll);
+                sink.await(
+                        "the letter",
+                        status -> status.sink() != null && status.sink().deadLetters() == 1);
+            }
+
+            // As after that shard's failover to a replica that lags.
+            behind.call("SET", key, earlier);
+            WorkerProcess sink = pipeline.start(worker(pipeline, t, HASH, new SinkConfig.DeadLetters(box, "now")));
+            sink.await(
+                    "the replay and no lag",
+                    status -> status.sink() != null
+                            && status.sink().rowsWritten() >= overOnePoll
+                            && status.sink().deadLetters() == 0
+                            && status.sink().lagRecords() == 0);
+            assertThat(ahead.call("HGET", "t:1", "v")).isEqualTo("newer");
+        }
+    }
+
+    @Test
     void aMendHoldsTheSinkUpAndLeavesNewerChangesAlone() throws Exception {
         try (RedisReplica replica = new RedisReplica(RedisReplica.sink(seed(), null, HASH), SIMPLE);
                 Audit audit = replica.driver.audit()) {
@@ -349,10 +392,17 @@ class RedisSinkFaultsIT {
     }
 
     private WorkerConfig worker(Pipeline pipeline, TableSchema shape, Table table) {
+        return worker(pipeline, shape, table, null);
+    }
+
+    private WorkerConfig worker(Pipeline pipeline, TableSchema shape, Table table, SinkConfig.DeadLetters letters) {
         SinkConfig sink = new SinkConfig(
                 new RedisSink(seed(), Map.of(shape.topic(), table)),
                 pipeline.schemaTopic(),
-                pipeline.sinkConfig().tables());
+                pipeline.sinkConfig().tables(),
+                SinkConfig.Writing.DEFAULT,
+                letters,
+                null);
         return pipeline.workerConfig(sink, WorkerConfig.Intent.Run);
     }
 

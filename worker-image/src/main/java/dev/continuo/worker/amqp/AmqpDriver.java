@@ -28,6 +28,12 @@ public record AmqpDriver(ResourceId id, KafkaConnection kafka, SinkConfig config
         }
     }
 
+    /** The broker accepts a message before its position is stored. */
+    @Override
+    public boolean runsAhead() {
+        return true;
+    }
+
     /** A crash repeats up to a batch. And one key's changes take a round trip each, while the group waits for a poll. */
     @Override
     public int mostRecords() {

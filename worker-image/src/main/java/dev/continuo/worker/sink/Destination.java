@@ -32,6 +32,11 @@ public interface Destination extends AutoCloseable {
             return false;
         }
 
+        /** Whether the destination may have changes that lie past a partition's position. */
+        default boolean runsAhead() {
+            return false;
+        }
+
         /** In one batch. */
         default int mostRecords() {
             return Consumers.MAX_BATCH_RECORDS;

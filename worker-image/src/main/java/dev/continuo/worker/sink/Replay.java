@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tries some of one partition's dead letters again. The replica that holds the partition runs it in short steps between
- * batches, and applies nothing else of that partition meanwhile. So the records up to its position show every newer row.
+ * batches, and applies nothing else of that partition meanwhile. So the records up to its position show every newer row
+ * that the destination has. Where that runs ahead of its position, it takes those up to the partition's end.
  */
 final class Replay implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(100);
@@ -31,7 +32,7 @@ final class Replay implements AutoCloseable {
     /** What the replays of one attempt share. */
     record Parts(
             SinkConfig.Writing writing,
-            Predicate<String> appends,
+            Destination.Driver driver,
             Brokers brokers,
             Supplier<Consumers> consumers,
             EventShapes shapes,
@@ -43,6 +44,7 @@ final class Replay implements AutoCloseable {
     private final TopicPartition box;
     private final Tables tables;
     private final LetterLedger ledger;
+    private final long position;
     private final long end;
     private final Deque<LetterLedger.Entry> entries;
     private final Consumers consumers;
@@ -54,12 +56,18 @@ final class Replay implements AutoCloseable {
         box = new TopicPartition(parts.letters().topic(), 0);
         tables = parts.batches().tables();
         ledger = parts.batches().destination().letters();
-        end = parts.batches().holdings().position(partition).nextOffset();
+        position = parts.batches().holdings().position(partition).nextOffset();
+        end = parts.driver().runsAhead()
+                ? Math.max(
+                        position,
+                        requireNonNull(
+                                parts.brokers().stableEnds(List.of(partition)).get(partition)))
+                : position;
         entries = new ArrayDeque<>(ledger.due(partition, MOST_LETTERS));
         long boxStart = requireNonNull(parts.brokers().starts(List.of(box)).get(box));
         long boxEnd = requireNonNull(parts.brokers().ends(List.of(box)).get(box));
         giveUp(take(entry -> entry.letterOffset() < boxStart || entry.letterOffset() >= boxEnd), gone());
-        boolean append = parts.appends().test(partition.topic())
+        boolean append = parts.driver().appends(partition.topic())
                 || tables.history(partition.topic())
                         .current()
                         .filter(shape -> Mode.of(parts.writing(), shape).append())
@@ -86,7 +94,7 @@ final class Replay implements AutoCloseable {
 
     /** Answers whether there is more to do. */
     boolean step() throws Exception {
-        if (parts.batches().holdings().position(partition).nextOffset() != end) {
+        if (parts.batches().holdings().position(partition).nextOffset() != position) {
             return false;
         }
         if (survivors != null) {

@@ -73,7 +73,7 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
         Supplier<Consumers> scans =
                 () -> Consumers.forScans(worker.kafka(), worker.id().sinkGroup());
         replays = new Replays(
-                new Replay.Parts(config.writing(), driver::appends, brokers, scans, shapes, batches, letters), halts);
+                new Replay.Parts(config.writing(), driver, brokers, scans, shapes, batches, letters), halts);
         tombstones = new TombstoneWatch(brokers, destination, holdings, remedies);
         finisher = config.finish() == null ? null : new Finisher(config.finish(), brokers, tables, driver);
     }

@@ -98,6 +98,12 @@ public record RedisDriver(ResourceId id, SinkConfig config) implements Destinati
         return table != null && table.type().appends();
     }
 
+    /** The position is the lowest shard's, and the others skip what they have. */
+    @Override
+    public boolean runsAhead() {
+        return true;
+    }
+
     @Override
     public Remedies remedies(SinkConfig.Writing writing) {
         String reload = "delete the table's Redis keys, and then its keys under " + KeyTemplate.RESERVED
