@@ -2,17 +2,22 @@ package dev.continuo.e2e.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.continuo.e2e.process.Scratch;
+import dev.continuo.e2e.process.Tools;
 import dev.continuo.e2e.process.Wait;
 import dev.continuo.e2e.redis.RedisCluster;
 import dev.continuo.e2e.redis.RedisServer;
 import dev.continuo.e2e.worker.Pipeline;
 import dev.continuo.e2e.worker.WorkerProcess;
+import dev.continuo.protocol.Endpoint;
 import dev.continuo.protocol.Outcome;
 import dev.continuo.protocol.RedisSink;
 import dev.continuo.protocol.RedisSink.Table;
 import dev.continuo.protocol.SinkConfig;
 import dev.continuo.protocol.WorkerConfig;
 import dev.continuo.worker.event.TableSchema;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -24,7 +29,7 @@ class RedisSinkVerificationIT {
     private static final int ROWS = 2500;
 
     @Test
-    void aVerificationFindsAndMendsWhatOthersDidAndEndsAGap() {
+    void aVerificationFindsAndMendsWhatOthersDidAndEndsAGap() throws IOException {
         try (RedisCluster cluster = new RedisCluster();
                 Pipeline pipeline = new Pipeline().partitions(2);
                 Events events = new Events(pipeline)) {
@@ -39,7 +44,7 @@ class RedisSinkVerificationIT {
             shapes.forEach(shape -> events.upsertRange(shape, 1, ROWS, "1.5").delete(shape, 4));
             events.commit();
             SinkConfig config = new SinkConfig(
-                    new RedisSink(RedisServer.endpoint(cluster.nodes().get(2)), tables),
+                    new RedisSink(withDocumentedRights(cluster), tables),
                     pipeline.schemaTopic(),
                     pipeline.sinkConfig().tables());
             WorkerProcess sink = pipeline.start(pipeline.workerConfig(config, WorkerConfig.Intent.Run));
@@ -105,5 +110,18 @@ class RedisSinkVerificationIT {
             assertThat(Expect.verified(halted, "look", false, "DifferencesFound"))
                     .isEqualTo(found);
         }
+    }
+
+    /** Without those for MULTI, which a cluster must not need. */
+    private static Endpoint withDocumentedRights(RedisCluster cluster) throws IOException {
+        List<String> lines = Files.readAllLines(Tools.CHECKOUT.resolve("docs/sink-redis.md")).stream()
+                .filter(line -> line.startsWith("ACL SETUSER") && !line.contains("+multi"))
+                .map(line -> line.substring("ACL ".length()).replace("~order:*", "~h?1?:* ~s:* ~ranks ~log"))
+                .toList();
+        for (RedisServer node : cluster.nodes()) {
+            lines.forEach(line -> node.call("ACL", (Object[]) line.split(" ", -1)));
+        }
+        Endpoint seed = RedisServer.endpoint(cluster.nodes().get(2));
+        return new Endpoint(seed.hosts(), Scratch.credentials("sink", "PASSWORD"), seed.tls());
     }
 }

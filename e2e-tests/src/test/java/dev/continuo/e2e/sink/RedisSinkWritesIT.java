@@ -231,6 +231,34 @@ class RedisSinkWritesIT {
     }
 
     @Test
+    void aStringFollowsARenameANullAndADelete() throws Exception {
+        Table strings = new Table(RedisSink.Type.String, null);
+        List<Change> first;
+        try (RedisReplica replica = open(strings, SIMPLE)) {
+            first = replica.upTo(3).take();
+            replica.write(first);
+        }
+        try (RedisReplica replica = open(strings, SIMPLE, Replica.shape("id integer", "v>w text"))) {
+            assertThat(replica.offset()).isZero();
+            replica.write(first);
+            replica.upsert(1, null).delete(2).write();
+            assertThat(keys().stream().map(key -> redis.call("GET", key)))
+                    .containsExactly("{\"id\":0,\"w\":\"v\"}", "{\"id\":1,\"w\":null}");
+        }
+    }
+
+    @Test
+    void aValueThatPassesBetweenRowsNamesNoKeyAndHarmsNeither() throws Exception {
+        fails("KeyMismatch", () -> open(new Table(RedisSink.Type.Hash, "by:${v}"), SIMPLE));
+        try (RedisReplica replica = open(HASH, SIMPLE)) {
+            replica.upsert(1, "a").write();
+            replica.upsert(2, "a").write();
+            replica.upsert(1, "b").write();
+            assertThat(keys().stream().map(this::hash)).containsExactly("[id, 1, v, b]", "[id, 2, v, a]");
+        }
+    }
+
+    @Test
     void aTtlThatLeavesTheSpecLeavesTheKeys() throws Exception {
         try (RedisReplica replica = open(new Table(RedisSink.Type.Hash, null, null, null, false, 500), SIMPLE)) {
             replica.upTo(1).write();
