@@ -67,9 +67,7 @@ final class Flight {
                 }
                 send(message, 1);
             }
-            while (!unsettled.isEmpty()) {
-                settleOldest();
-            }
+            settleAll();
         } catch (ClientException e) {
             throw new ProblemException(broker.problems().lost(e));
         }
@@ -83,15 +81,25 @@ final class Flight {
                 || (!unsettled.isEmpty() && unsettled.element().tracker().remoteSettled());
     }
 
-    private void send(Outgoing message, int tries) throws ClientException {
+    private void send(Outgoing message, int tries) throws ClientException, InterruptedException {
         if (failure != null) {
             return;
         }
         requireHeld.run();
         try {
             Sender link = broker.link(message.address());
-            Tracker tracker =
-                    starved.test(message.address()) ? link.trySend(message.message()) : link.send(message.message());
+            Tracker tracker = link.trySend(message.message());
+            if (tracker == null) {
+                // An answer on its way may be a refusal, after which no credit comes.
+                settleAll();
+                if (failure != null) {
+                    return;
+                }
+                requireHeld.run();
+                tracker = starved.test(message.address())
+                        ? link.trySend(message.message())
+                        : link.send(message.message());
+            }
             if (tracker == null) {
                 fail(message, Verdict.noCredit(message.address()));
                 return;
@@ -102,6 +110,12 @@ final class Flight {
             fail(message, Verdict.noCredit(message.address()));
         } catch (ClientLinkRemotelyClosedException e) {
             linkClosed(message, e);
+        }
+    }
+
+    private void settleAll() throws ClientException, InterruptedException {
+        while (!unsettled.isEmpty()) {
+            settleOldest();
         }
     }
 

@@ -80,7 +80,7 @@ final class Outbox {
         }
         if (failure.verdict() instanceof Verdict.Wait wait) {
             troubles.put(failure.message().address(), new Trouble(wait.problem(), System.nanoTime()));
-            if (wait.problem().reason().equals(Verdict.NO_CREDIT)) {
+            if (isStarved(failure.message().address())) {
                 renewLink(failure.message().address());
             }
             throw new ProblemException(wait.problem());
