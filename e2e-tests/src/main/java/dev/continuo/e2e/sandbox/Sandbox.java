@@ -65,9 +65,9 @@ public final class Sandbox {
         return variable("SANDBOX_CHART");
     }
 
-    /** With SIGKILL, which Kubernetes sends only after a SIGTERM. */
-    public static void killContainer(String id) {
-        Command.run(SCRIPT, "ctr", "tasks", "kill", "--signal=KILL", id.replace("containerd://", ""));
+    /** Kubernetes itself sends SIGKILL only after a SIGTERM, and never SIGSTOP. */
+    public static void signalContainer(String id, String signal) {
+        Command.run(SCRIPT, "ctr", "tasks", "kill", "--signal=" + signal, id.replace("containerd://", ""));
     }
 
     /** Kills every pod, and starts a cluster that holds only the operator. Kafka and PostgreSQL run on. */

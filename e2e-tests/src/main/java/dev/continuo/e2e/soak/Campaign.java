@@ -1,6 +1,7 @@
 package dev.continuo.e2e.soak;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.continuo.e2e.postgres.PostgresServer;
 import dev.continuo.e2e.process.Unchecked;
 import dev.continuo.e2e.process.Wait;
 import dev.continuo.e2e.soak.check.Checker;
@@ -10,7 +11,6 @@ import dev.continuo.e2e.soak.check.History;
 import dev.continuo.e2e.soak.check.Key;
 import dev.continuo.e2e.soak.check.Row;
 import dev.continuo.e2e.soak.check.Violation;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -32,33 +33,35 @@ final class Campaign {
     private final Rig rig;
     private final Journal journal;
     private final Witness witness;
-    private final Operator operator;
+    private final OnCall onCall;
     private final Observer observer;
     private final Nemesis nemesis;
     private final List<Violation> violations = new ArrayList<>();
     private Set<Long> kept = Set.of();
 
-    private Campaign(Rig rig, Journal journal, Witness witness, Operator operator, Observer observer) {
+    private Campaign(Rig rig, Journal journal, Witness witness, OnCall onCall, Observer observer) {
         this.rig = rig;
         this.journal = journal;
         this.witness = witness;
-        this.operator = operator;
+        this.onCall = onCall;
         this.observer = observer;
-        this.nemesis = new Nemesis(rig, operator, witness, journal);
+        this.nemesis = new Nemesis(rig, onCall, witness, journal);
     }
 
     /**
      * @param bursts run until they or the options' time are used up. With none, the load runs alone for that time.
-     * @param overlay classes that stand in for the product's in the source's worker
      */
     static Report run(
-            Options options, Stream<Schedule.Burst> bursts, Broker broker, List<Path> overlay, Journal journal) {
-        try (Rig rig = new Rig(options, broker, overlay);
+            Options options,
+            Stream<Schedule.Burst> bursts,
+            Function<PostgresServer, Platform> platforms,
+            Journal journal) {
+        try (Rig rig = new Rig(options, platforms);
                 Witness witness = new Witness(rig.topics)) {
-            Operator operator = new Operator(rig.source, rig.destination, rig.topics, journal);
-            try (Observer observer = new Observer(rig, operator, journal)) {
+            OnCall onCall = new OnCall(rig.platform, rig.destination, rig.topics, journal);
+            try (Observer observer = new Observer(rig, onCall, journal)) {
                 journal.note("onGap is " + rig.onGap);
-                return new Campaign(rig, journal, witness, operator, observer).run(options, bursts.iterator());
+                return new Campaign(rig, journal, witness, onCall, observer).run(options, bursts.iterator());
             }
         }
     }
@@ -111,11 +114,12 @@ final class Campaign {
                     Applied.firstOffsets(witness.events().stream().filter(event -> event.streamedVersion() > version));
             return isAtRest() && rig.applied().passes(first);
         });
+        Wait.until("the resources to show it", () -> isAtRest() && rig.platform.showsFlow());
         journal.note("Changes flow");
     }
 
     private boolean isAtRest() {
-        return operator.isIdle()
+        return onCall.isIdle()
                 && rig.pods().stream().map(Pod::status).allMatch(Campaign::isStreaming)
                 && rig.source
                         .status()
@@ -141,7 +145,7 @@ final class Campaign {
         compare("the destination", () -> read(rig.destination::connect), patience);
         // Only now, or the repair would hide a sink that had skipped the deleted records.
         if (rig.source.status().at("/source/imageComplete/reason").asText().equals("RecordsDeleted")) {
-            operator.repair();
+            onCall.repair();
         }
         compare("the topic", () -> Event.image(rig.topics.read(Table.values())), patience);
         violations.addAll(0, Checker.check(history()));
@@ -181,6 +185,6 @@ final class Campaign {
 
     private String statuses() {
         return rig.pods().stream().map(pod -> pod.name() + ": " + pod.status()).collect(Collectors.joining("\n"))
-                + "\nThe writers' last failure: " + rig.writers.lastFailure();
+                + "\nThe writers' last failure: " + rig.writers.lastFailure() + "\n" + rig.platform.describe();
     }
 }

@@ -32,7 +32,9 @@ enum Fault {
     RestoreBackup(Target.Database, Effect.Rewinds),
     RestoreDisk(Target.Database, Effect.Rewinds),
     UpgradeFenced(Target.Database),
-    UpgradeUnfenced(Target.Database, Effect.LosesSlot);
+    UpgradeUnfenced(Target.Database, Effect.LosesSlot),
+    KillOperator(Target.Operator),
+    FreezeOperator(Target.Operator);
 
     enum Target {
         Database,
@@ -42,7 +44,8 @@ enum Fault {
         Destination,
         SourceLink,
         KafkaLink,
-        DestinationLink
+        DestinationLink,
+        Operator
     }
 
     /**

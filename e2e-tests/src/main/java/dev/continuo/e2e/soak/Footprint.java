@@ -15,8 +15,7 @@ final class Footprint {
     private Footprint() {}
 
     /** Empty where the process, or a file that it had, went away meanwhile. */
-    static Optional<Growth.Sample> of(Pod pod) {
-        WorkerProcess process = pod.process();
+    static Optional<Growth.Sample> of(Pod pod, WorkerProcess process) {
         Path proc = Path.of("/proc/" + process.pid());
         try (Stream<Path> descriptors = Files.list(proc.resolve("fd"));
                 Stream<Path> files = Files.walk(process.folder())) {

@@ -19,20 +19,38 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /** MySQL, and what can befall it. */
 final class MySqlOrigin implements Origin {
     private final Relay relay;
+    private final MySqlSource source;
     private final Credentials credentials;
     private volatile MySqlServer primary = MySqlServer.start(MySqlSource.Flavor.MySql);
 
-    MySqlOrigin(Pipeline pipeline, Relay relay) {
+    MySqlOrigin(Relay relay) {
         this.relay = relay;
         relay.leadTo(primary.address());
-        MySqlSource source = primary.createDatabase(Table.SCHEMA)
+        source = primary.createDatabase(Table.SCHEMA)
                 .source(List.of(relay.address()), MySqlSchema.PASSWORD, PostgresConnection.Tls.DEFAULT);
         credentials = requireNonNull(source.endpoint().credentials());
+    }
+
+    @Override
+    public void configure(Pipeline pipeline) {
         pipeline.database(source);
+    }
+
+    @Override
+    public Map<String, Object> spec(String secret) {
+        return Map.of(
+                "mysql",
+                Map.of("hosts", List.of(relay.address()), "database", Table.SCHEMA, "credentialsSecret", secret));
+    }
+
+    @Override
+    public Credentials credentials() {
+        return credentials;
     }
 
     @Override
@@ -51,7 +69,7 @@ final class MySqlOrigin implements Origin {
     }
 
     @Override
-    public String suffer(Fault fault, Duration hold, Operator operator) throws Exception {
+    public String suffer(Fault fault, Duration hold, OnCall onCall) throws Exception {
         return switch (fault) {
             case CrashDatabase -> crash(hold);
             case RotatePassword -> Passwords.rotate(credentials, hold, this::setPassword);

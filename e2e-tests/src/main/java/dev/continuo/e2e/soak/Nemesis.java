@@ -17,14 +17,14 @@ final class Nemesis {
     private static final Duration AIMING_TICK = Duration.ofMillis(100);
 
     private final Rig rig;
-    private final Operator operator;
+    private final OnCall onCall;
     private final Witness witness;
     private final Journal journal;
     private final Queue<Injection> injected = new ConcurrentLinkedQueue<>();
 
-    Nemesis(Rig rig, Operator operator, Witness witness, Journal journal) {
+    Nemesis(Rig rig, OnCall onCall, Witness witness, Journal journal) {
         this.rig = rig;
-        this.operator = operator;
+        this.onCall = onCall;
         this.witness = witness;
         this.journal = journal;
     }
@@ -72,7 +72,7 @@ final class Nemesis {
 
     private String activity() {
         JsonNode status = rig.source.status();
-        return operator.isUpgrading() ? "Upgrading" : status.path("state").asText("Starting");
+        return onCall.isUpgrading() ? "Upgrading" : status.path("state").asText("Starting");
     }
 
     private String inject(Schedule.Step step) throws Exception {
@@ -81,29 +81,27 @@ final class Nemesis {
         return switch (step.fault()) {
             case KillSource -> rig.source.kill();
             case FreezeSource -> rig.source.freeze(hold);
-            case ReplaceFrozenSource -> rig.source.replaceFrozen(hold);
             case KillSink -> sink.kill();
             case FreezeSink -> sink.freeze(hold);
-            case CrashKafka -> crashKafka();
+            case ReplaceFrozenSource, CrashKafka, CutKafka, StallKafka, KillOperator, FreezeOperator ->
+                rig.platform.suffer(step.fault(), hold);
             case CompactTopics -> rig.topics.compact(witness, rig.writers);
             case DeleteRecords -> deleteRecords(hold);
             case CrashDestination -> crashDestination(hold);
-            case RotateDestinationPassword -> Passwords.rotateInPostgres(rig.sinkCredentials, hold, rig.destination);
+            case RotateDestinationPassword ->
+                published(Passwords.rotateInPostgres(rig.sinkCredentials, hold, rig.destination));
+            case RotatePassword -> published(rig.origin.suffer(step.fault(), hold, onCall));
             case CutSource -> cut(rig.toSource, hold);
             case StallSource -> stall(rig.toSource, hold);
-            case CutKafka -> cut(rig.broker.relay, hold);
-            case StallKafka -> stall(rig.broker.relay, hold);
             case CutDestination -> cut(rig.toDestination, hold);
             case StallDestination -> stall(rig.toDestination, hold);
-            default -> rig.origin.suffer(step.fault(), hold, operator);
+            default -> rig.origin.suffer(step.fault(), hold, onCall);
         };
     }
 
-    private String crashKafka() {
-        rig.broker.kafka.kill();
-        int code = rig.broker.kafka.process().awaitExit();
-        rig.broker.kafka.start();
-        return "it ended with code " + code;
+    private String published(String rotation) {
+        rig.platform.passwordsChanged();
+        return rotation;
     }
 
     /** The sinks are cut off meanwhile, so that they fall behind and miss some of the records. */
@@ -127,14 +125,14 @@ final class Nemesis {
         return "it ended with code " + code;
     }
 
-    private static String cut(Relay relay, Duration hold) throws InterruptedException {
+    static String cut(Relay relay, Duration hold) throws InterruptedException {
         int connections = relay.cut();
         Thread.sleep(hold.toMillis());
         relay.mend();
         return "ended " + connections + " connections";
     }
 
-    private static String stall(Relay relay, Duration hold) throws InterruptedException {
+    static String stall(Relay relay, Duration hold) throws InterruptedException {
         int connections = relay.stall();
         Thread.sleep(hold.toMillis());
         relay.release();

@@ -17,7 +17,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** Watches the workers and the destination, records what they show, and passes each status to the operator. */
+/** Watches the workers and the destination, records what they show, and passes each status to the person on call. */
 final class Observer implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(400);
     private static final Duration SAMPLING = Duration.ofSeconds(5);
@@ -28,20 +28,20 @@ final class Observer implements AutoCloseable {
     final Set<Violation> violations = ConcurrentHashMap.newKeySet();
 
     private final Rig rig;
-    private final Operator operator;
+    private final OnCall onCall;
     private final Journal journal;
     private final Map<String, Gap> gaps = new ConcurrentHashMap<>();
     private final Map<Pod, String> states = new ConcurrentHashMap<>();
     // A frozen worker holds up the thread that asks it.
     private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(Rig.REPLICAS + 3);
 
-    Observer(Rig rig, Operator operator, Journal journal) {
+    Observer(Rig rig, OnCall onCall, Journal journal) {
         this.rig = rig;
-        this.operator = operator;
+        this.onCall = onCall;
         this.journal = journal;
         rig.pods().forEach(pod -> every(POLL, () -> watch(pod)));
         every(POLL.multipliedBy(2), () -> whileDestinationIsUp(() -> applied.add(rig.applied())));
-        every(SAMPLING, () -> rig.pods().forEach(pod -> Footprint.of(pod).ifPresent(samples::add)));
+        every(SAMPLING, () -> rig.pods().forEach(pod -> pod.footprint().ifPresent(samples::add)));
     }
 
     List<Gap> gaps() {
@@ -54,10 +54,7 @@ final class Observer implements AutoCloseable {
     }
 
     private void watch(Pod pod) {
-        String log = pod.process().isAlive() ? "" : pod.process().describe();
-        if (pod.revive()) {
-            violations.add(new Violation(Violation.Kind.Died, log));
-        }
+        pod.death().ifPresent(log -> violations.add(new Violation(Violation.Kind.Died, log)));
         JsonNode status = pod.poll();
         if (status.isMissingNode()) {
             return;
@@ -72,9 +69,9 @@ final class Observer implements AutoCloseable {
         }
         if (pod.equals(rig.source)) {
             status.at("/source/gaps").forEach(this::record);
-            operator.attendToSource(status);
+            onCall.attendToSource(status);
         } else {
-            whileDestinationIsUp(() -> operator.attendToSink(status));
+            whileDestinationIsUp(() -> onCall.attendToSink(status));
         }
     }
 

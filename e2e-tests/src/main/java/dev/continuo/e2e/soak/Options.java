@@ -14,21 +14,22 @@ import java.util.stream.Stream;
  *
  * @param rate transactions a second, over all writers
  */
-record Options(long seed, Duration length, Source source, Set<Fault> faults, int rate) {
+record Options(long seed, Duration length, Source source, Host host, Set<Fault> faults, int rate) {
     static final String USAGE = """
             Usage: ./dev soak --seed N --minutes M [OPTION VALUE]...
               --seed N       decides the faults and the writes
               --minutes M    how long new faults begin, from 1 to 240; healing and checking follow
               --source NAME  native, debezium or mysql (default: in that order, by the seed's remainder by 3)
+              --on NAME      processes, or kubernetes for the running sandbox and its operator (default: processes)
               --faults LIST  only these kinds, with commas; or none, for load alone (default: all)
               --rate N       transactions a second, from 1 to 200 (default: 20)""";
 
     /** @throws IllegalArgumentException with a message for the user */
     static Options parse(List<String> arguments) {
-        Map<String, String> given = new HashMap<>(Map.of("--rate", "20"));
+        Map<String, String> given = new HashMap<>(Map.of("--rate", "20", "--on", "processes"));
         for (int i = 0; i < arguments.size(); i += 2) {
             String option = arguments.get(i);
-            if (!option.matches("--(seed|minutes|source|faults|rate)")) {
+            if (!option.matches("--(seed|minutes|source|on|faults|rate)")) {
                 throw new IllegalArgumentException("There is no option '" + option + "'.");
             }
             given.put(option, i + 1 < arguments.size() ? arguments.get(i + 1) : "");
@@ -38,11 +39,15 @@ record Options(long seed, Duration length, Source source, Set<Fault> faults, int
         Source source = given.containsKey("--source")
                 ? pick("--source", given.get("--source"), sources)
                 : sources.get((int) (seed % sources.size()));
+        Host host = pick("--on", given.getOrDefault("--on", ""), List.of(Host.values()));
         return new Options(
                 seed,
                 Duration.ofMinutes(number(given, "--minutes", 1, 240)),
                 source,
-                given.containsKey("--faults") ? faults(given.get("--faults"), source) : source.faults(),
+                host,
+                given.containsKey("--faults")
+                        ? faults(given.get("--faults"), host.faults(source))
+                        : host.faults(source),
                 (int) number(given, "--rate", 1, 200));
     }
 
@@ -51,14 +56,16 @@ record Options(long seed, Duration length, Source source, Set<Fault> faults, int
         String list = faults.stream().sorted().map(Fault::name).collect(Collectors.joining(","));
         return "./dev soak --seed " + seed + " --minutes " + length.toMinutes() + " --source "
                 + source.name().toLowerCase(Locale.ROOT) + " --rate " + rate
-                + (faults.equals(source.faults()) ? "" : " --faults " + (list.isEmpty() ? "none" : list));
+                + (host == Host.Processes ? "" : " --on kubernetes")
+                + (faults.equals(host.faults(source)) ? "" : " --faults " + (list.isEmpty() ? "none" : list));
     }
 
-    private static Set<Fault> faults(String list, Source source) {
+    private static Set<Fault> faults(String list, Set<Fault> possible) {
         return list.equals("none")
                 ? Set.of()
                 : Stream.of(list.split(",", -1))
-                        .map(name -> pick("--faults", name, List.copyOf(source.faults())))
+                        .map(name -> pick(
+                                "--faults", name, possible.stream().sorted().toList()))
                         .collect(Collectors.toSet());
     }
 

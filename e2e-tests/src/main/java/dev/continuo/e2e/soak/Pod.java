@@ -1,106 +1,25 @@
 package dev.continuo.e2e.soak;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.continuo.e2e.soak.check.Event;
-import dev.continuo.e2e.worker.WorkerProcess;
-import dev.continuo.protocol.Requests;
-import dev.continuo.protocol.WorkerConfig;
-import java.nio.file.Path;
+import dev.continuo.e2e.soak.check.Growth;
 import java.time.Duration;
-import java.util.List;
-import java.util.function.Supplier;
+import java.util.Optional;
 
-/** A worker that is started again when it ends, as Kubernetes would. */
-final class Pod implements AutoCloseable {
-    private final String name;
-    private final Supplier<WorkerConfig> configs;
-    private final List<Path> overlay;
-    private Requests requests = Requests.NONE;
-    private volatile WorkerProcess process;
-    private volatile JsonNode status = MissingNode.getInstance();
-    private boolean closed;
-
-    /** @param configs gives the same config each time, but for a new status port */
-    Pod(String name, Supplier<WorkerConfig> configs, List<Path> overlay) {
-        this.name = name;
-        this.configs = configs;
-        this.overlay = overlay;
-        process = WorkerProcess.startDisposable(configs.get(), overlay);
-    }
-
-    String name() {
-        return name;
-    }
-
-    WorkerProcess process() {
-        return process;
-    }
+/** A worker, through whatever replaces it. A fault answers what showed that it took effect. */
+interface Pod {
+    String name();
 
     /** As of the last {@link #poll}, and empty where that got no answer. */
-    JsonNode status() {
-        return status;
-    }
+    JsonNode status();
 
-    JsonNode poll() {
-        try {
-            status = Event.read(process.get("/status"));
-        } catch (IllegalStateException noAnswer) {
-            status = MissingNode.getInstance();
-        }
-        return status;
-    }
+    JsonNode poll();
 
-    synchronized void request(Requests latest) {
-        if (!latest.equals(requests)) {
-            requests = latest;
-            process.request(latest);
-        }
-    }
+    /** What is known of a worker that has ended by itself, once for each. Another takes its place. */
+    Optional<String> death();
 
-    /** Answers whether it had ended by itself. */
-    synchronized boolean revive() {
-        boolean died = !closed && !process.isAlive();
-        if (died) {
-            replace();
-        }
-        return died;
-    }
+    Optional<Growth.Sample> footprint();
 
-    synchronized String kill() {
-        process.kill();
-        return name + " ended with code " + replace().awaitExit();
-    }
+    String kill();
 
-    String freeze(Duration hold) throws InterruptedException {
-        WorkerProcess frozen = process;
-        frozen.freeze();
-        Thread.sleep(hold.toMillis());
-        frozen.thaw();
-        return name + " stood still for " + hold.toMillis() + " ms";
-    }
-
-    /** As when a node is cut off: a new worker starts, and then the old one wakes beside it. */
-    String replaceFrozen(Duration hold) throws InterruptedException {
-        process.freeze();
-        try (WorkerProcess old = replace()) {
-            Thread.sleep(hold.toMillis());
-            old.thaw();
-            Thread.sleep(hold.toMillis());
-            return "the old worker " + (old.log().contains("Superseded") ? "was superseded" : "woke beside the new");
-        }
-    }
-
-    @Override
-    public synchronized void close() {
-        closed = true;
-        process.kill();
-    }
-
-    private synchronized WorkerProcess replace() {
-        WorkerProcess old = process;
-        process = WorkerProcess.startDisposable(configs.get().withRequests(requests), overlay);
-        status = MissingNode.getInstance();
-        return old;
-    }
+    String freeze(Duration hold) throws InterruptedException;
 }

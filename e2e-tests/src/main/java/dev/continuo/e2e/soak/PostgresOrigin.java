@@ -9,15 +9,17 @@ import dev.continuo.e2e.worker.Pipeline;
 import dev.continuo.protocol.Credentials;
 import dev.continuo.protocol.PostgresConnection;
 import dev.continuo.protocol.Requests;
+import dev.continuo.protocol.SourceConfig;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /** PostgreSQL, and what can befall it. */
 final class PostgresOrigin implements Origin {
     /** The first that can sync a slot to a standby. */
-    static final int FIRST_VERSION = 17;
+    private static final int FIRST_VERSION = 17;
 
     private static final String SLOT = " FROM pg_replication_slots WHERE slot_name = ?";
 
@@ -25,16 +27,42 @@ final class PostgresOrigin implements Origin {
     private final Credentials credentials;
     private final String slot;
     private final Relay relay;
-    private volatile PostgresServer primary;
+    private final SourceConfig.Reader reader;
+    private volatile PostgresServer primary = PostgresServer.start(FIRST_VERSION);
 
-    PostgresOrigin(PostgresServer server, Pipeline pipeline, Relay relay) {
-        this.primary = server;
-        this.owner = pipeline.source();
+    PostgresOrigin(SourceConfig.Reader reader, String slot, Relay relay) {
+        this.owner = primary.createDatabase(Table.SCHEMA, "REPLICATION");
         this.credentials = Scratch.credentials(owner.user(), owner.password());
-        this.slot = pipeline.slot();
+        this.slot = slot;
         this.relay = relay;
-        relay.leadTo(server.address());
-        pipeline.sourceConnection(new PostgresConnection(List.of(relay.address()), owner.name(), credentials));
+        this.reader = reader;
+        relay.leadTo(primary.address());
+    }
+
+    @Override
+    public void configure(Pipeline pipeline) {
+        pipeline.reader(reader)
+                .sourceConnection(new PostgresConnection(List.of(relay.address()), owner.name(), credentials));
+    }
+
+    @Override
+    public Map<String, Object> spec(String secret) {
+        return Map.of(
+                "postgres",
+                Map.of(
+                        "hosts",
+                        List.of(relay.address()),
+                        "database",
+                        owner.name(),
+                        "credentialsSecret",
+                        secret,
+                        "reader",
+                        reader));
+    }
+
+    @Override
+    public Credentials credentials() {
+        return credentials;
     }
 
     @Override
@@ -58,7 +86,7 @@ final class PostgresOrigin implements Origin {
     }
 
     @Override
-    public String suffer(Fault fault, Duration hold, Operator operator) throws Exception {
+    public String suffer(Fault fault, Duration hold, OnCall onCall) throws Exception {
         return switch (fault) {
             case CrashDatabase -> interrupt(primary::crash, hold);
             case RestartDatabase -> interrupt(primary::stop, hold);
@@ -70,8 +98,8 @@ final class PostgresOrigin implements Origin {
             case PromoteLagging -> promoteLagging(hold);
             case RestoreBackup -> restore(primary.baseBackup(), hold);
             case RestoreDisk -> restore(copyDisk(), hold);
-            case UpgradeFenced -> upgrade(Requests.Fence.Triggers, hold, operator);
-            case UpgradeUnfenced -> upgrade(Requests.Fence.None, hold, operator);
+            case UpgradeFenced -> upgrade(Requests.Fence.Triggers, hold, onCall);
+            case UpgradeUnfenced -> upgrade(Requests.Fence.None, hold, onCall);
             default -> throw new IllegalArgumentException(fault + " is no fault of PostgreSQL");
         };
     }
@@ -178,9 +206,9 @@ final class PostgresOrigin implements Origin {
     }
 
     /** Once there is no later version, it hands over around a restart, as for a minor upgrade. */
-    private String upgrade(Requests.Fence fence, Duration hold, Operator operator) {
+    private String upgrade(Requests.Fence fence, Duration hold, OnCall onCall) {
         boolean major = primary.version() < PostgresServer.DEFAULT_VERSION;
-        operator.handOver(fence, !major, () -> {
+        onCall.handOver(fence, !major, () -> {
             Thread.sleep(hold.toMillis());
             if (major) {
                 replaceBy(primary.upgradeTo(PostgresServer.DEFAULT_VERSION).start());

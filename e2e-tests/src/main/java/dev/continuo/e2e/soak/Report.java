@@ -132,8 +132,8 @@ record Report(
     private List<String> growth() {
         List<List<Growth.Sample>> lives = Growth.lives(samples);
         if (!options.faults().isEmpty() || lives.isEmpty()) {
-            return List.of("Growth: not judged. That takes --faults none and over " + Growth.SHORTEST_LIFE.toMinutes()
-                    + " minutes.");
+            return List.of("Growth: not judged. That takes plain processes, --faults none and over "
+                    + Growth.SHORTEST_LIFE.toMinutes() + " minutes.");
         }
         return lives.stream()
                 .map(life -> "Medians of " + life.get(0).worker() + " in each third: "

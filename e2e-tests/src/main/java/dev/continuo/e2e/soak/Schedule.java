@@ -59,6 +59,9 @@ final class Schedule {
             deal(fault -> fault.target == Fault.Target.Database).ifPresent(fault -> steps.add(step(fault, false)));
         }
         boolean work = steps.stream().anyMatch(step -> step.fault().leadsToWork());
+        // A run on Kubernetes is for the operator's sake, so every burst strikes it.
+        deal(fault -> fault.target == Fault.Target.Operator)
+                .ifPresent(fault -> steps.add(step(fault, work && random.nextBoolean())));
         for (int left = 2 + random.nextInt(MOST_COMPANIONS - 1); left > 0; left--) {
             deal(fault -> fault.target != Fault.Target.Database
                             && steps.stream().noneMatch(step -> step.fault().target == fault.target))

@@ -1,8 +1,10 @@
 package dev.continuo.e2e.soak;
 
+import dev.continuo.e2e.postgres.PostgresServer;
 import dev.continuo.e2e.process.Scratch;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 
 /** {@code ./dev soak}. It exits with 0 where the checker found nothing, with 2 for a wrong command line, and else with 1. */
 public final class Soak {
@@ -31,16 +33,22 @@ public final class Soak {
     }
 
     private static boolean run(Options options) {
-        Journal journal = new Journal(System.err::println);
-        try (Broker broker = new Broker()) {
-            Report report =
-                    Campaign.run(options, Schedule.of(options.seed(), options.faults()), broker, List.of(), journal);
-            Path folder = Scratch.logs();
-            Scratch.write(folder.resolve("report.txt"), report.text());
-            Scratch.write(folder.resolve("history.txt"), report.historyAsText());
-            Scratch.write(folder.resolve("samples.csv"), report.samplesAsCsv());
-            System.out.println("The report and all logs are in " + folder + "\n" + report.summary());
-            return report.passed();
+        if (options.host() == Host.Kubernetes) {
+            return run(options, server -> new Cluster());
         }
+        try (Broker broker = new Broker()) {
+            return run(options, server -> new Processes(broker, server, List.of()));
+        }
+    }
+
+    private static boolean run(Options options, Function<PostgresServer, Platform> platforms) {
+        Report report = Campaign.run(
+                options, Schedule.of(options.seed(), options.faults()), platforms, new Journal(System.err::println));
+        Path folder = Scratch.logs();
+        Scratch.write(folder.resolve("report.txt"), report.text());
+        Scratch.write(folder.resolve("history.txt"), report.historyAsText());
+        Scratch.write(folder.resolve("samples.csv"), report.samplesAsCsv());
+        System.out.println("The report and all logs are in " + folder + "\n" + report.summary());
+        return report.passed();
     }
 }

@@ -1,10 +1,14 @@
 package dev.continuo.e2e.soak;
 
+import static dev.continuo.protocol.Topics.forSchemas;
+import static dev.continuo.protocol.Topics.forTable;
+
 import dev.continuo.e2e.kafka.TopicReader;
 import dev.continuo.e2e.process.Unchecked;
 import dev.continuo.e2e.process.Wait;
 import dev.continuo.e2e.soak.check.Event;
-import dev.continuo.e2e.worker.Pipeline;
+import dev.continuo.protocol.ResourceId;
+import dev.continuo.protocol.TableName;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,20 +33,22 @@ final class Topics implements AutoCloseable {
 
     private static final String WEEK = Long.toString(Duration.ofDays(7).toMillis());
 
-    private final Pipeline pipeline;
+    private final Platform platform;
+    private final ResourceId source;
     private final Admin admin;
 
-    Topics(Pipeline pipeline) {
-        this.pipeline = pipeline;
+    Topics(Platform platform) {
+        this.platform = platform;
+        source = platform.sourceId();
         admin = Admin.create(client());
     }
 
     Map<String, Object> client() {
-        return pipeline.kafka().quickConnection().clientProperties();
+        return platform.kafka();
     }
 
     String of(Table table) {
-        return pipeline.topic(table.qualified());
+        return forTable(source.qualified(), TableName.parse(table.qualified()));
     }
 
     Table tableOf(String topic) {
@@ -76,7 +82,7 @@ final class Topics implements AutoCloseable {
     String compact(Witness witness, Writers writers) {
         List<String> all = Stream.concat(
                         Stream.of(Table.values()).map(this::of),
-                        Stream.of(pipeline.sourceId().checkpointTopic(), pipeline.schemaTopic()))
+                        Stream.of(source.checkpointTopic(), forSchemas(source.qualified())))
                 .toList();
         List<String> data = all.subList(0, Table.values().length);
         // Kafka compacts only closed segments, and closes one only when more is written.

@@ -14,6 +14,7 @@ import dev.continuo.e2e.process.Scratch;
 import dev.continuo.e2e.process.Tools;
 import dev.continuo.e2e.process.Unchecked;
 import dev.continuo.e2e.process.Wait;
+import dev.continuo.e2e.sandbox.OperatorPods;
 import dev.continuo.e2e.sandbox.Sandbox;
 import dev.continuo.protocol.ClientCertificate;
 import java.nio.file.Files;

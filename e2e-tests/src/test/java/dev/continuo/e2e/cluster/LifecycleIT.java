@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.continuo.e2e.postgres.Database;
 import dev.continuo.e2e.postgres.Writer;
 import dev.continuo.e2e.process.Wait;
+import dev.continuo.e2e.sandbox.OperatorPods;
 import dev.continuo.e2e.sandbox.Sandbox;
 import dev.continuo.protocol.Topics;
 import java.util.List;

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.continuo.e2e.kafka.TopicReader;
 import dev.continuo.e2e.postgres.Database;
+import dev.continuo.e2e.sandbox.OperatorPods;
 import dev.continuo.e2e.sandbox.Sandbox;
 import dev.continuo.worker.postgres.Sql;
 import java.sql.Connection;

@@ -10,6 +10,8 @@ import dev.continuo.e2e.postgres.Writer;
 import dev.continuo.e2e.process.Command;
 import dev.continuo.e2e.process.Unchecked;
 import dev.continuo.e2e.process.Wait;
+import dev.continuo.e2e.sandbox.Kubectl;
+import dev.continuo.e2e.sandbox.OperatorPods;
 import dev.continuo.e2e.sandbox.Sandbox;
 import dev.continuo.protocol.Json;
 import dev.continuo.protocol.TableName;
@@ -25,10 +27,12 @@ final class Team implements AutoCloseable {
     static final String WORKERS = "app.kubernetes.io/managed-by=continuo";
 
     final String namespace;
+    private final Kubectl kubectl;
     private final List<Database> databases = new ArrayList<>();
 
     Team(String purpose) {
         namespace = purpose + "-" + UUID.randomUUID().toString().substring(0, 6);
+        kubectl = new Kubectl(namespace);
         createNamespace();
     }
 
@@ -41,13 +45,11 @@ final class Team implements AutoCloseable {
     }
 
     String kubectl(String... arguments) {
-        return Command.run(command(arguments));
+        return kubectl.run(arguments);
     }
 
     void apply(String yaml, String... options) {
-        List<String> command = command("apply", "-f", "-");
-        command.addAll(List.of(options));
-        Command.run(command, yaml);
+        kubectl.apply(yaml, options);
     }
 
     void patch(String object, String mergePatch) {
@@ -56,9 +58,7 @@ final class Team implements AutoCloseable {
 
     /** A missing node if there is no such object. */
     JsonNode get(String... what) {
-        List<String> command = command("get", "--ignore-not-found", "-o", "json");
-        command.addAll(List.of(what));
-        return Unchecked.get(() -> Json.MAPPER.readTree(Command.run(command)));
+        return kubectl.get(what);
     }
 
     /** A new database and its owner, who may replicate. */
@@ -90,19 +90,7 @@ final class Team implements AutoCloseable {
     }
 
     static void secret(String inNamespace, String name, Map<String, String> texts) {
-        Command.run(
-                List.of("kubectl", "apply", "-n", inNamespace, "-f", "-"),
-                new String(
-                        Json.write(Map.of(
-                                "apiVersion",
-                                "v1",
-                                "kind",
-                                "Secret",
-                                "metadata",
-                                Map.of("name", name),
-                                "stringData",
-                                texts)),
-                        UTF_8));
+        new Kubectl(inNamespace).secret(name, texts);
     }
 
     /** All that someone sees who may read everything but Secrets. */
@@ -165,7 +153,7 @@ final class Team implements AutoCloseable {
         // As a list: watching one object by name, kubectl can miss a change between its get and its watch.
         String[] kindAndName = object.split("/", 2);
         return Unchecked.get(() -> {
-            Process watch = new ProcessBuilder(command(
+            Process watch = new ProcessBuilder(kubectl.command(
                             "get",
                             kindAndName[0],
                             "--field-selector=metadata.name=" + kindAndName[1],
@@ -260,12 +248,6 @@ final class Team implements AutoCloseable {
     String describe() {
         return kubectl("get", "continuo,pods", "-o", "wide")
                 + kubectl("logs", "-l", WORKERS, "--prefix", "--ignore-errors", "--tail=30");
-    }
-
-    private List<String> command(String... arguments) {
-        List<String> command = new ArrayList<>(List.of("kubectl", "--namespace", namespace));
-        command.addAll(List.of(arguments));
-        return command;
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.continuo.e2e.postgres.Database;
 import dev.continuo.e2e.postgres.Writer;
 import dev.continuo.e2e.process.Command;
 import dev.continuo.e2e.process.Tools;
+import dev.continuo.e2e.sandbox.OperatorPods;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;

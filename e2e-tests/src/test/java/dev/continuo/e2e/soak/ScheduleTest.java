@@ -31,7 +31,8 @@ class ScheduleTest {
 
     @Test
     void aReportsCommandGivesTheSameOptions() {
-        for (String line : List.of("--seed 5 --minutes 2", "--minutes 60 --seed 0 --faults none --source MySQL")) {
+        for (String line :
+                List.of("--seed 5 --minutes 2 --on Kubernetes", "--minutes 60 --seed 0 --faults none --source MySQL")) {
             Options options = parse(line);
             assertThat(parse(options.command().replace("./dev soak ", ""))).isEqualTo(options);
         }
@@ -43,6 +44,7 @@ class ScheduleTest {
             --seed 1 --minutes 0                     | --minutes needs a whole number from 1 to 240, not '0'
             --seed 1 --minutes                       | --minutes needs
             --seed 1 --minutes 1 --hours 1           | no option '--hours'
+            --seed 1 --minutes 1 --faults KillOperator | not 'KillOperator'
             --seed 2 --minutes 1 --faults DropSlot   | not 'DropSlot'
             """)
     void aWrongCommandLineIsNamed(String line, String message) {

@@ -35,8 +35,8 @@ class SoakIT {
 
     /** The number of bursts ends the run, so a slow machine gets the same faults. */
     private static Report run(Set<Fault> faults, Stream<Schedule.Burst> bursts, List<Path> overlay) {
-        Options options = new Options(SEED, Duration.ofHours(1), Source.Native, faults, 20);
-        return Campaign.run(options, bursts, broker, overlay, new Journal(line -> {}));
+        Options options = new Options(SEED, Duration.ofHours(1), Source.Native, Host.Processes, faults, 20);
+        return Campaign.run(options, bursts, server -> new Processes(broker, server, overlay), new Journal(line -> {}));
     }
 
     @Test

@@ -12,11 +12,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Plays the operator and the person on call. It does only what a status asks for, in the way that the docs give. */
-final class Operator {
+/** Plays the person on call. It does only what a status asks for, in the way that the docs give. */
+final class OnCall {
     private static final long DRAIN_TIMEOUT_SECONDS = 600;
     private static final Set<String> SCHEMA_HALTS = Set.of("ColumnRenamed", "ColumnReused");
 
+    private final Platform platform;
     private final Pod source;
     private final Database destination;
     private final Topics topics;
@@ -27,8 +28,9 @@ final class Operator {
     private final Set<String> answered = new HashSet<>();
     private int names;
 
-    Operator(Pod source, Database destination, Topics topics, Journal journal) {
-        this.source = source;
+    OnCall(Platform platform, Database destination, Topics topics, Journal journal) {
+        this.platform = platform;
+        this.source = platform.pods().get(0);
         this.destination = destination;
         this.topics = topics;
         this.journal = journal;
@@ -152,6 +154,6 @@ final class Operator {
     }
 
     private void publish() {
-        source.request(new Requests(List.copyOf(upgrades), List.copyOf(repairs), List.of(), List.copyOf(resends)));
+        platform.request(new Requests(List.copyOf(upgrades), List.copyOf(repairs), List.of(), List.copyOf(resends)));
     }
 }
