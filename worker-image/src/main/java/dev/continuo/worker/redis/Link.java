@@ -12,18 +12,21 @@ import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Connection;
-import redis.clients.jedis.args.Rawable;
+import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
+import redis.clients.jedis.util.RedisOutputStream;
 
 /**
  * One connection, which threads may share. It uses raw replies, since Jedis's typed ones turn scores into doubles and an
  * entry's fields into a map. A command's parts are byte arrays, or else their text.
  */
 public final class Link implements AutoCloseable {
+    private static final int SEND_BUFFER_BYTES = 32 << 10;
+
     private final Socket tcp;
+    private final RedisOutputStream out;
     private final Connection connection;
 
     private Link(Socket tcp, Socket outer) {
@@ -36,6 +39,12 @@ public final class Link implements AutoCloseable {
             }
             return outer;
         });
+        connection.connect();
+        try {
+            out = new RedisOutputStream(outer.getOutputStream(), SEND_BUFFER_BYTES);
+        } catch (IOException e) {
+            throw new JedisConnectionException(e);
+        }
     }
 
     /** Connects and logs in. */
@@ -84,33 +93,42 @@ public final class Link implements AutoCloseable {
 
     /** For a subscriber, whose replies come among its messages. */
     public synchronized void send(List<?> command) {
-        byte[] name = bytes(command.get(0));
-        connection.sendCommand(
-                () -> name, command.stream().skip(1).map(Link::bytes).toArray(byte[][]::new));
+        send(command.stream().map(Link::bytes).toArray(byte[][]::new));
     }
 
-    /** For bulk writes: no part is copied. */
+    /** Straight to Jedis's stream, since its own commands wrap each part in an object, which bulk writes feel. */
     public synchronized void send(byte[][] command) {
-        CommandArguments arguments = new CommandArguments(() -> command[0]);
-        for (int i = 1; i < command.length; i++) {
-            byte[] part = command[i];
-            Rawable uncopied = () -> part;
-            arguments.add(uncopied);
+        try {
+            out.write(Protocol.ASTERISK_BYTE);
+            out.writeIntCrLf(command.length);
+            for (byte[] part : command) {
+                out.write(Protocol.DOLLAR_BYTE);
+                out.writeIntCrLf(part.length);
+                out.write(part);
+                out.writeCrLf();
+            }
+        } catch (IOException e) {
+            throw new JedisConnectionException(e);
         }
-        connection.sendCommand(arguments);
     }
 
     /** Lets the server begin on what was sent. */
     public synchronized void flush() {
-        connection.getMany(0);
+        try {
+            out.flush();
+        } catch (IOException e) {
+            throw new JedisConnectionException(e);
+        }
     }
 
     /** An error is an answer. */
     public synchronized List<Reply> receive(int count) {
+        flush();
         return connection.getMany(count).stream().map(Reply::new).toList();
     }
 
     synchronized Reply receive() {
+        flush();
         return new Reply(connection.getOne());
     }
 

@@ -93,9 +93,12 @@ final class BatchWriter {
     void requireTypes(List<Op> ops) {
         List<Op> asked = new ArrayList<>();
         List<byte[][]> questions = new ArrayList<>();
+        boolean firstsAreAbsent = firstsAreAbsent(ops);
         Op before = null;
         for (Op op : ops) {
-            if (op.needs() != null && (before == null || !Arrays.equals(op.key(), before.key()))) {
+            if (op.needs() != null
+                    && !(firstsAreAbsent && op.firstOfKey())
+                    && (before == null || !Arrays.equals(op.key(), before.key()))) {
                 asked.add(op);
                 questions.add(new byte[][] {TYPE, op.key()});
                 before = op;
@@ -111,6 +114,20 @@ final class BatchWriter {
                                 + asked.get(i).needs());
             }
         }
+    }
+
+    /** One EXISTS costs Redis far less than a TYPE for each key. A cluster takes none across slots. */
+    private boolean firstsAreAbsent(List<Op> ops) {
+        if (servers.isCluster()) {
+            return false;
+        }
+        List<Object> exists = new ArrayList<>(List.of("EXISTS"));
+        for (Op op : ops) {
+            if (op.firstOfKey()) {
+                exists.add(op.key());
+            }
+        }
+        return exists.size() == 1 || servers.call(exists.toArray()).number() == 0;
     }
 
     /** One round's ops. Changes are folded only within it, so that its offsets are true of the data. */

@@ -168,7 +168,13 @@ final class Encoder {
             gone.addAll(0, List.of(HDEL, key));
             commands.add(gone.toArray(byte[][]::new));
         }
-        return new Op(key, null, expiring(key, commands), row.complete() ? Op.Effect.Replaces : Op.Effect.Adds, "hash");
+        return new Op(
+                key,
+                null,
+                expiring(key, commands),
+                row.complete() ? Op.Effect.Replaces : Op.Effect.Adds,
+                "hash",
+                row.op() != 'u');
     }
 
     private byte[] value(int column) {

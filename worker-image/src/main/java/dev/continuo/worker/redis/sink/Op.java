@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param member the row's in a sorted set
  * @param needs what TYPE must say of the key if it exists, where another type would fail a command
+ * @param firstOfKey whether it inserts a row that has the key to itself, so that the key is unlikely to exist
  */
 @SuppressWarnings("ArrayRecordComponent")
 record Op(
@@ -18,7 +19,12 @@ record Op(
         byte @Nullable [] member,
         List<byte[][]> commands,
         Effect effect,
-        @Nullable String needs) {
+        @Nullable String needs,
+        boolean firstOfKey) {
+
+    Op(byte[] key, byte @Nullable [] member, List<byte[][]> commands, Effect effect, @Nullable String needs) {
+        this(key, member, commands, effect, needs, false);
+    }
 
     enum Effect {
         /** What earlier changes of the row wrote is overwritten. */
