@@ -2,7 +2,7 @@ package dev.continuo.worker.amqp;
 
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.TlsProblems;
-import dev.continuo.worker.postgres.Host;
+import dev.continuo.worker.runtime.Host;
 import org.apache.qpid.protonj2.client.ErrorCondition;
 import org.apache.qpid.protonj2.client.exceptions.ClientConnectionRemotelyClosedException;
 import org.apache.qpid.protonj2.client.exceptions.ClientConnectionSecurityException;

@@ -15,7 +15,7 @@ import com.mongodb.connection.ServerDescription;
 import com.mongodb.event.ServerDescriptionChangedEvent;
 import com.mongodb.event.ServerListener;
 import dev.continuo.protocol.MongoSource;
-import dev.continuo.worker.postgres.Host;
+import dev.continuo.worker.runtime.Host;
 import dev.continuo.worker.runtime.ProblemException;
 import java.time.Duration;
 import java.util.List;

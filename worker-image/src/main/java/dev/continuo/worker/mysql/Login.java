@@ -6,7 +6,7 @@ import dev.continuo.protocol.Credentials;
 import dev.continuo.protocol.Endpoint;
 import dev.continuo.protocol.PostgresConnection;
 import dev.continuo.protocol.Problem;
-import dev.continuo.worker.postgres.Host;
+import dev.continuo.worker.runtime.Host;
 import dev.continuo.worker.runtime.ProblemException;
 import java.sql.Connection;
 import java.sql.SQLException;

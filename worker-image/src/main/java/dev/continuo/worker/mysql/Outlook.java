@@ -2,8 +2,8 @@ package dev.continuo.worker.mysql;
 
 import dev.continuo.protocol.Check;
 import dev.continuo.protocol.MySqlSource.Flavor;
-import dev.continuo.worker.postgres.Host;
 import dev.continuo.worker.runtime.Failures;
+import dev.continuo.worker.runtime.Host;
 import dev.continuo.worker.runtime.ProblemException;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -7,7 +7,7 @@ import dev.continuo.protocol.Json;
 import dev.continuo.protocol.PostgresConnection;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.TlsContexts;
-import dev.continuo.worker.postgres.Host;
+import dev.continuo.worker.runtime.Host;
 import dev.continuo.worker.runtime.ProblemException;
 import java.io.IOException;
 import java.net.Socket;

@@ -2,6 +2,7 @@ package dev.continuo.worker.postgres;
 
 import dev.continuo.protocol.Credentials;
 import dev.continuo.protocol.PostgresConnection;
+import dev.continuo.worker.runtime.Host;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;

@@ -2,6 +2,7 @@ package dev.continuo.worker.postgres;
 
 import dev.continuo.protocol.PostgresConnection;
 import dev.continuo.protocol.Problem;
+import dev.continuo.worker.runtime.Host;
 import dev.continuo.worker.runtime.ProblemException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -11,7 +12,13 @@ import java.util.stream.Collectors;
 
 /** Tells which of several servers takes the writes. */
 public final class Primaries {
+    private static final int DEFAULT_PORT = 5432;
+
     private Primaries() {}
+
+    public static Host host(String text) {
+        return Host.parse(text, DEFAULT_PORT);
+    }
 
     /** Where an old primary still runs beside a promoted one, the later timeline wins. */
     public static Connector find(PostgresConnection config, String applicationName) {
@@ -19,7 +26,7 @@ public final class Primaries {
         Connector best = null;
         long bestTimeline = -1;
         for (String host : config.hosts()) {
-            Connector connector = Connector.of(config, Host.parse(host), applicationName);
+            Connector connector = Connector.of(config, host(host), applicationName);
             try (Connection connection = connector.open()) {
                 if (isStandby(connection)) {
                     failures.add(Problem.transientFault(

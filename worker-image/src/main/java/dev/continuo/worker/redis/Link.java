@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.continuo.protocol.Credentials;
 import dev.continuo.protocol.Endpoint;
-import dev.continuo.worker.postgres.Host;
 import dev.continuo.worker.runtime.Attempt;
+import dev.continuo.worker.runtime.Host;
 import dev.continuo.worker.runtime.ProblemException;
 import java.io.IOException;
 import java.net.Socket;

@@ -2,8 +2,8 @@ package dev.continuo.worker.redis;
 
 import dev.continuo.protocol.Check;
 import dev.continuo.protocol.Endpoint;
-import dev.continuo.worker.postgres.Host;
 import dev.continuo.worker.runtime.Attempt;
+import dev.continuo.worker.runtime.Host;
 import dev.continuo.worker.runtime.ProblemException;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.continuo.worker.redis;
 
 import dev.continuo.protocol.PostgresConnection;
-import dev.continuo.worker.postgres.Host;
 import dev.continuo.worker.runtime.DirectTls;
+import dev.continuo.worker.runtime.Host;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;

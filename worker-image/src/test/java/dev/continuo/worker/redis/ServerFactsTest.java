@@ -3,7 +3,7 @@ package dev.continuo.worker.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.continuo.protocol.Problem;
-import dev.continuo.worker.postgres.Host;
+import dev.continuo.worker.runtime.Host;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;

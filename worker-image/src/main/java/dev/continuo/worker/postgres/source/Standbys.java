@@ -1,10 +1,10 @@
 package dev.continuo.worker.postgres.source;
 
 import dev.continuo.protocol.SourceConfig;
-import dev.continuo.worker.postgres.Host;
 import dev.continuo.worker.postgres.PostgresProblems;
 import dev.continuo.worker.postgres.Primaries;
 import dev.continuo.worker.postgres.Sql;
+import dev.continuo.worker.runtime.Host;
 import dev.continuo.worker.runtime.Restart;
 import dev.continuo.worker.source.SourceProgress;
 import java.sql.Connection;
@@ -33,7 +33,7 @@ final class Standbys {
         while (true) {
             List<Failover.Other> others = new ArrayList<>();
             for (Host host : config.connection().hosts().stream()
-                    .map(Host::parse)
+                    .map(Primaries::host)
                     .distinct()
                     .toList()) {
                 if (!host.equals(connections.connector().host())) {

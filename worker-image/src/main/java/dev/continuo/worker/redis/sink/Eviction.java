@@ -2,8 +2,8 @@ package dev.continuo.worker.redis.sink;
 
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.RedisSink;
-import dev.continuo.worker.postgres.Host;
 import dev.continuo.worker.redis.Info;
+import dev.continuo.worker.runtime.Host;
 import java.util.Optional;
 
 /** Decides whether a server could drop the sink's keys. Their offsets would stay, so nothing would show the loss. */

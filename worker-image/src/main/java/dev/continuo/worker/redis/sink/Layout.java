@@ -1,7 +1,7 @@
 package dev.continuo.worker.redis.sink;
 
 import dev.continuo.protocol.Digest;
-import dev.continuo.worker.postgres.Host;
+import dev.continuo.worker.runtime.Host;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;

@@ -1,19 +1,13 @@
-package dev.continuo.worker.postgres;
+package dev.continuo.worker.runtime;
 
 import dev.continuo.protocol.Problem;
-import dev.continuo.worker.runtime.ProblemException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A server's address. Only plain names pass, so a host cannot carry settings into a JDBC URL. */
 public record Host(String name, int port) {
-    private static final int DEFAULT_PORT = 5432;
     private static final int MAX_PORT = 65_535;
     private static final Pattern FORM = Pattern.compile("([\\w.-]+|\\[[0-9a-fA-F:.]+])(?::(\\d{1,5}))?");
-
-    public static Host parse(String text) {
-        return parse(text, DEFAULT_PORT);
-    }
 
     public static Host parse(String text, int defaultPort) {
         Matcher form = FORM.matcher(text.strip());
