@@ -52,7 +52,7 @@ final class KeyOrder {
         events.stream()
                 .filter(event -> event.origin() != Event.Origin.Tombstone)
                 .forEach(order::follow);
-        order.advanceTo(writes.size());
+        order.advanceTo(order.writes.size());
         writes.stream()
                 .filter(write -> write.owed()
                         && !write.change().isDelete()
