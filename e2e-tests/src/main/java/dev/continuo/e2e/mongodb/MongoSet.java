@@ -18,6 +18,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
@@ -67,15 +68,8 @@ public final class MongoSet implements AutoCloseable {
             admin.runCommand(Document.parse("{createUser: 'root', pwd: 'root', roles: ['root']}"));
         }
         for (int size = 2; size <= members.size(); size++) {
-            Document config = admin(new Document("replSetGetConfig", 1)).get("config", Document.class);
-            // A busy machine must not cause an election.
-            config.get("settings", Document.class)
-                    .append("electionTimeoutMillis", 120_000)
-                    .append("heartbeatIntervalMillis", 500);
-            config.append("members", listed(size))
-                    .append("version", config.getInteger("version") + 1)
-                    .remove("term");
-            retry("a further member", new Document("replSetReconfig", config));
+            int wanted = size;
+            retry("a further member", () -> growTo(wanted));
             members.get(size - 1).await("the initial sync", hello -> hello.getBoolean("secondary"));
         }
         Wait.until(
@@ -141,7 +135,7 @@ public final class MongoSet implements AutoCloseable {
         client.close();
         primary = next;
         client = next.connect(ROOT);
-        retry("the election", new Document("replSetStepUp", 1));
+        retry("the election", () -> new Document("replSetStepUp", 1));
         next.awaitPrimary();
     }
 
@@ -187,14 +181,27 @@ public final class MongoSet implements AutoCloseable {
                 .toList();
     }
 
-    private void retry(String what, Document command) {
+    /** From the present config, whose version the server raises by itself when a new member gets its vote. */
+    private Document growTo(int size) {
+        Document config = admin(new Document("replSetGetConfig", 1)).get("config", Document.class);
+        // A busy machine must not cause an election.
+        config.get("settings", Document.class)
+                .append("electionTimeoutMillis", 120_000)
+                .append("heartbeatIntervalMillis", 500);
+        config.append("members", listed(size))
+                .append("version", config.getInteger("version") + 1)
+                .remove("term");
+        return new Document("replSetReconfig", config);
+    }
+
+    private void retry(String what, Supplier<Document> command) {
         StringBuilder last = new StringBuilder();
         Wait.until(
                 what,
                 Wait.DEADLINE,
                 () -> {
                     try {
-                        admin(command);
+                        admin(command.get());
                         return true;
                     } catch (MongoCommandException notYet) {
                         last.replace(0, last.length(), notYet.getErrorMessage());

@@ -193,7 +193,12 @@ class LifecycleIT {
                         .asText())
                 .isEqualTo("1");
         Supplier<String> versions = () -> team.kubectl(
-                "get", "deployments,configmaps,secrets", "-l", Team.WORKERS, "-o", "jsonpath={..resourceVersion}");
+                "get",
+                "deployments,configmaps,secrets",
+                "-l",
+                Team.WORKERS,
+                "-o",
+                "jsonpath={.items[*].metadata.resourceVersion}");
         team.kubectl("rollout", "status", "deployments", "--timeout=2m");
         String before = versions.get();
         String leader = OperatorPods.leader();
