@@ -5,6 +5,10 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -17,8 +21,6 @@ class BoundariesTest {
     @CsvSource(delimiter = '|', textBlock = """
             dev.continuo.operator      | java.sql                         | Only workers reach a database
             dev.continuo.operator      | dev.continuo.worker              | The operator knows workers by the protocol alone
-            dev.continuo.operator      | org.apache.kafka.clients.consumer | The operator reads no events
-            dev.continuo.operator      | org.apache.kafka.clients.producer | The operator writes no events
             dev.continuo.operator.page | io.javaoperatorsdk               | The page reconciles nothing
             dev.continuo.api           | dev.continuo.protocol            | The resources do not change with the protocol
             dev.continuo.protocol      | io.fabric8                       | Workers know nothing of Kubernetes
@@ -31,6 +33,19 @@ class BoundariesTest {
                 .dependOnClassesThat()
                 .resideInAPackage(banned + "..")
                 .because(reason)
+                .check(MODULES);
+    }
+
+    @Test
+    void onlyOnePackageTalksToKafka() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.continuo.operator..")
+                .and()
+                .resideOutsideOfPackage("dev.continuo.operator.kafka")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Admin.class, KafkaConsumer.class, KafkaProducer.class)
                 .check(MODULES);
     }
 }
