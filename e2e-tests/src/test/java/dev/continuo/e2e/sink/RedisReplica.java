@@ -89,6 +89,10 @@ final class RedisReplica implements AutoCloseable {
         return position.nextOffset();
     }
 
+    RedisReplica insert(Object... values) {
+        return add(values, Events.envelope("c", "null", Events.row(shape, values)));
+    }
+
     RedisReplica upsert(Object... values) {
         return add(values, Events.envelope("u", "null", Events.row(shape, values)));
     }

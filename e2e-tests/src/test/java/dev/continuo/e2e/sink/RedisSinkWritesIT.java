@@ -207,6 +207,22 @@ class RedisSinkWritesIT {
     }
 
     @Test
+    void anInsertTakesOverAHashAndLeavesAKeyOfAnotherType() throws Exception {
+        redis.call("HSET", "row:1", "v", "old");
+        redis.call("SET", "row:3", "theirs");
+        try (RedisReplica replica = open(new Table(RedisSink.Type.Hash, "row:${id}"), SIMPLE)) {
+            replica.insert(1, "a").insert(2, "b").write();
+            assertThat(redis.call("HGET", "row:1", "v")).isEqualTo("a");
+            assertThat(assertThrows(
+                            RejectedException.class,
+                            () -> replica.insert(3, "c").insert(4, "d").write()))
+                    .hasMessageContaining("holds a string");
+            assertThat(keys()).containsExactly("row:1", "row:2", "row:3");
+            assertThat(redis.call("GET", "row:3")).isEqualTo("theirs");
+        }
+    }
+
+    @Test
     void aRenameLoadsTheTableAgainUnderTheNewName() throws Exception {
         TableSchema renamed = Replica.shape("id integer", "v>w text", "n integer");
         List<Change> first;

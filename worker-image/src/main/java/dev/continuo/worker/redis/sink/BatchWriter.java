@@ -1,17 +1,14 @@
 package dev.continuo.worker.redis.sink;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.continuo.worker.event.RejectedException;
-import dev.continuo.worker.redis.Reply;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.sink.Batch;
 import dev.continuo.worker.sink.Change;
 import dev.continuo.worker.sink.Position;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  * works on the last. A batch that is rejected comes again in halves, and what was written of it is then skipped.
  */
 final class BatchWriter {
-    private static final byte[] TYPE = "TYPE".getBytes(UTF_8);
-
     private final Servers servers;
     private final Claims claims;
     private final Rounds rounds;
@@ -83,51 +78,10 @@ final class BatchWriter {
         List<Op> ops = draft.ops.stream().filter(Objects::nonNull).toList();
         Map<TopicPartition, Standing> next = new HashMap<>();
         rounds.finish();
-        requireTypes(ops);
+        KeyTypes.require(servers, ops);
         draft.reached.forEach((partition, to) ->
                 next.put(partition, claims.standing(partition).advance(to)));
         claims.begin(ops, next);
-    }
-
-    /** Asked beforehand, since EXEC would go on past a key of another type and move the offset over its change. */
-    void requireTypes(List<Op> ops) {
-        List<Op> asked = new ArrayList<>();
-        List<byte[][]> questions = new ArrayList<>();
-        boolean firstsAreAbsent = firstsAreAbsent(ops);
-        Op before = null;
-        for (Op op : ops) {
-            if (op.needs() != null
-                    && !(firstsAreAbsent && op.firstOfKey())
-                    && (before == null || !Arrays.equals(op.key(), before.key()))) {
-                asked.add(op);
-                questions.add(new byte[][] {TYPE, op.key()});
-                before = op;
-            }
-        }
-        List<Reply> types = servers.ask(questions);
-        for (int i = 0; i < types.size(); i++) {
-            String type = types.get(i).text();
-            if (!type.equals("none") && !type.equals(asked.get(i).needs())) {
-                throw new RejectedException(
-                        null,
-                        "its Redis key holds a " + type + " and not a "
-                                + asked.get(i).needs());
-            }
-        }
-    }
-
-    /** One EXISTS costs Redis far less than a TYPE for each key. A cluster takes none across slots. */
-    private boolean firstsAreAbsent(List<Op> ops) {
-        if (servers.isCluster()) {
-            return false;
-        }
-        List<Object> exists = new ArrayList<>(List.of("EXISTS"));
-        for (Op op : ops) {
-            if (op.firstOfKey()) {
-                exists.add(op.key());
-            }
-        }
-        return exists.size() == 1 || servers.call(exists.toArray()).number() == 0;
     }
 
     /** One round's ops. Changes are folded only within it, so that its offsets are true of the data. */
