@@ -250,7 +250,10 @@ public final class PostgresServer implements AutoCloseable {
         List<String> command = new ArrayList<>(List.of("setpriv"));
         command.addAll(USER);
         command.addAll(List.of(
+                // In the sandbox these name another server, and pg_upgrade refuses a PGHOST that is not local.
                 "env",
+                "--unset=PGHOST",
+                "--unset=PGPORT",
                 "--chdir",
                 next.folder.toString(),
                 "PGPASSWORD=" + PASSWORD,

@@ -72,8 +72,8 @@ final class Cluster implements Platform {
                 Wait.DEADLINE,
                 () -> kubectl.get(SOURCE).at("/status/topics").size() == Table.values().length,
                 this::describe);
-        pods.add(new ClusterPod("source", new Replicas(kubectl, "continuo.dev/source"), 0));
-        Replicas sinks = new Replicas(kubectl, "continuo.dev/sink");
+        pods.add(new ClusterPod("source", new Replicas(kubectl, "continuo.dev/source", 1), 0));
+        Replicas sinks = new Replicas(kubectl, "continuo.dev/sink", Rig.REPLICAS);
         for (int n = 0; n < Rig.REPLICAS; n++) {
             pods.add(new ClusterPod("sink " + n, sinks, n));
         }

@@ -5,18 +5,20 @@ import dev.continuo.e2e.sandbox.Kubectl;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The pods of one Deployment, by number. Each keeps its number for as long as it runs. */
+/** The pods of one Deployment, by number. Each keeps its number for as long as it runs, and the extra one of a roll-out waits for one. */
 final class Replicas {
     /** Starting kubectl more often would take CPU from the pods. */
     private static final Duration LIST_EVERY = Duration.ofSeconds(1);
 
     final Kubectl kubectl;
     private final String selector;
+    private final int count;
     private final Map<Integer, Replica> numbered = new HashMap<>();
     private final Set<String> explained = new HashSet<>();
     private long listedAtNanos = System.nanoTime() - LIST_EVERY.toNanos();
@@ -24,7 +26,8 @@ final class Replicas {
     /** @param lastEnd of its container, which is missing unless that was restarted */
     record Replica(String name, String address, JsonNode lastEnd) {}
 
-    Replicas(Kubectl kubectl, String selector) {
+    Replicas(Kubectl kubectl, String selector, int count) {
+        this.count = count;
         this.kubectl = kubectl;
         this.selector = selector;
     }
@@ -54,12 +57,9 @@ final class Replicas {
         for (Integer number : Set.copyOf(numbered.keySet())) {
             numbered.computeIfPresent(number, (same, before) -> unnumbered.remove(before.name()));
         }
-        for (Replica replica : unnumbered.values()) {
-            int free = 0;
-            while (numbered.containsKey(free)) {
-                free++;
-            }
-            numbered.put(free, replica);
+        Iterator<Replica> waiting = unnumbered.values().iterator();
+        for (int number = 0; number < count && waiting.hasNext(); number++) {
+            numbered.computeIfAbsent(number, free -> waiting.next());
         }
     }
 
