@@ -7,8 +7,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows one key's events along its writes. A row names its write by its version. A delete has none, so the deletes between
@@ -30,6 +32,9 @@ final class KeyOrder {
     private int reached = -1;
     private int deletes;
     private int streamedDeletes;
+
+    /** The row that a repair took the key back to, for as long as it is the topic's last. */
+    private @Nullable Long takenBackTo;
 
     private KeyOrder(Key key, List<Write> writes, Predicate<Event> fromRepair) {
         this.key = key;
@@ -67,6 +72,8 @@ final class KeyOrder {
     private void follow(Event event) {
         Row row = event.row();
         boolean fromLog = event.origin() == Event.Origin.Stream;
+        Long restored = takenBackTo;
+        takenBackTo = null;
         if (row == null) {
             streamedDeletes += fromLog ? 1 : 0;
             deletes += undoes(event) ? 0 : 1;
@@ -79,7 +86,9 @@ final class KeyOrder {
             report(Kind.Repeated, "version " + row.version() + " came again at " + event.place());
         } else if (index > reached) {
             advanceTo(index);
-        } else if (fromLog || ((index < reached || deletes > 0) && !undoes(event))) {
+        } else if (!fromLog && (undoes(event) || Objects.equals(restored, row.version()))) {
+            takenBackTo = row.version();
+        } else if (fromLog || index < reached || deletes > 0) {
             report(Kind.Reordered, "version " + row.version() + " follows a later change, at " + event.place());
         }
     }

@@ -29,6 +29,7 @@ class CheckerTest {
             a delete that a repair brings       | w1 s1 from drop wd gap rd to
             a delete of a row from a gap        | w1 s1 from drop wd w2 gap to wd sd
             a repair that takes a key back      | w1 s1 w2! s2 from restore gap r1 to w3 s3
+            that row, sent again afterwards     | w1 s1 w2! s2 from restore gap r1 to r1 r1
             a repair that removes an undone row | w1! s1 from restore gap rd to
             a repair that revives a row         | w1 s1 wd! sd from restore gap r1 to wd sd
             a lower place after a restore       | w1! w2! s1 s2 from restore w3 gap r3 to
@@ -59,6 +60,8 @@ class CheckerTest {
             a delete and an insert swapped       | w1 wd w2 s1 s2 sd                             | Lost Invented
             an old row behind a newer one        | w1 w2 s1 s2 r1                                | Reordered
             the same in a gap that undid nothing | w1 w2 s1 s2 from drop gap r1 to               | Reordered
+            a restored row behind a newer one    | w1 w2! s1 s2 from restore gap r1 to w3 s3 r1  | Reordered
+            a restored row behind a delete       | w1 w2! s1 s2 from restore gap r1 to wd sd r1  | Reordered
             a deleted row that comes back        | w1 wd s1 sd r1                                | Reordered
             a row that nobody wrote              | w1 s1 s2                                      | Invented
             a delete that nobody wrote           | w1 s1 rd                                      | Invented
