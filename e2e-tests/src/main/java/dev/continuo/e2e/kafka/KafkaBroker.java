@@ -178,10 +178,6 @@ public final class KafkaBroker implements AutoCloseable {
         process().end("KILL");
     }
 
-    public void stop() {
-        process().end("TERM");
-    }
-
     public synchronized boolean isRunning() {
         return process != null && process.isAlive();
     }
@@ -208,7 +204,7 @@ public final class KafkaBroker implements AutoCloseable {
     public KafkaConnection tlsConnection() {
         return new KafkaConnection(
                 tlsAddress,
-                new KafkaConnection.Tls(ca.certificate().toString()),
+                new KafkaConnection.Tls(ca.certificate().toString(), null),
                 new KafkaConnection.Sasl(MECHANISM, credentials));
     }
 

@@ -81,10 +81,6 @@ public final class MongoSet implements AutoCloseable {
         return ca;
     }
 
-    public List<MongoServer> members() {
-        return members;
-    }
-
     public MongoServer primary() {
         return primary;
     }

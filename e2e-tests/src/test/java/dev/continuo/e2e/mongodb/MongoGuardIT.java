@@ -136,7 +136,7 @@ class MongoGuardIT {
     void aDroppedCollectionNeverReadsAsEmpty() throws Exception {
         set.database("shop").getCollection("brief").insertOne(new Document());
         Database database = connect(shop);
-        Database.Rows rows = database.read(table("shop.brief"), null, database.anchor(List.of()), attempt);
+        Database.Rows rows = database.read(table("shop.brief"), null, database.anchor(), attempt);
         set.database("shop").getCollection("brief").drop();
         assertThat(catchThrowable(() -> rows.read(row -> {}))).isInstanceOf(Restart.class);
     }
@@ -146,13 +146,13 @@ class MongoGuardIT {
     void aRestoredDiskAndAnotherReplicaSetAreGaps() throws Exception {
         MongoServer server = set.primary();
         Database before = connect(shop);
-        Position early = before.anchor(List.of());
+        Position early = before.anchor();
         Path backup = Scratch.folder("backup");
         set.admin(new Document("fsync", 1).append("lock", true));
         Command.run("cp", "-a", server.data() + "/.", backup.toString());
         set.admin(new Document("fsyncUnlock", 1));
         set.database("shop").getCollection("t").insertOne(new Document("_id", "undone"));
-        Position late = before.anchor(List.of());
+        Position late = before.anchor();
         assertThat(before.guard(late)).isEmpty();
 
         server.kill();

@@ -96,7 +96,7 @@ class RedisConnectionIT {
     @Test
     void anotherDatabaseNumberIsAGap() throws Exception {
         Database first = connect(RedisServer.endpoint(redis), 1);
-        Position position = first.anchor(List.of());
+        Position position = first.anchor();
         assertThat(first.guard(position)).isEmpty();
         assertThat(connect(RedisServer.endpoint(redis), 2).guard(position).map(Problem::reason))
                 .contains("DifferentDatabase");
@@ -108,7 +108,7 @@ class RedisConnectionIT {
         redis.call("SETRANGE", "large", 2 << 20, "x");
         RedisDatabase.Driver driver = driver(RedisServer.endpoint(redis), 7);
         Database database = driver.connect(attempt, null);
-        Database.Rows rows = database.read(driver.config().tables().get(0), null, database.anchor(List.of()), attempt);
+        Database.Rows rows = database.read(driver.config().tables().get(0), null, database.anchor(), attempt);
         Problem problem = Failures.explain(catchThrowable(() -> rows.read(row -> {})), driver::explain);
         assertThat(problem.reason()).isEqualTo("EventTooLarge");
         assertThat(problem.message()).contains("keys.all", "value");
@@ -125,7 +125,7 @@ class RedisConnectionIT {
         RedisTables.addUser(redis, "managed", unverified.message().replaceFirst(".* by granting (.*)\\.$", "$1"));
         Database database = connect(as("managed", "pw"), 0);
         assertThat(database.preflight()).isEmpty();
-        assertThat(database.readings(database.anchor(List.of())).warnings())
+        assertThat(database.readings(database.anchor()).warnings())
                 .singleElement()
                 .asString()
                 .contains("eviction");

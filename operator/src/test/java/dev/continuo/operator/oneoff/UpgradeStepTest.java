@@ -46,7 +46,16 @@ class UpgradeStepTest {
     private static Target abortedAt(Instant when) {
         return source(
                 STREAMING,
-                new Outcome(Kind.Upgrade, "up", Phase.Aborted, "Aborted", "", List.of(), List.of(), when.toString()));
+                new Outcome(
+                        Kind.Upgrade,
+                        "up",
+                        Phase.Aborted,
+                        "Aborted",
+                        "",
+                        List.of(),
+                        List.of(),
+                        when.toString(),
+                        List.of()));
     }
 
     private static String look(CdcUpgrade upgrade, Target source, Instant now) {

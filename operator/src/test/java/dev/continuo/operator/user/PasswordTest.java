@@ -49,7 +49,7 @@ class PasswordTest {
     void theClientFileReadsBackExactly() throws IOException {
         String password = "a\\:\"=ä 密\\";
         KafkaConnection kafka = new KafkaConnection(
-                "k:1", new KafkaConnection.Tls("ca"), new KafkaConnection.Sasl("SCRAM-SHA-512", null));
+                "k:1", new KafkaConnection.Tls("ca", null), new KafkaConnection.Sasl("SCRAM-SHA-512", null));
         String file = ClientFiles.of(kafka, "-----BEGIN\nYQ==\n", "u", password).get("client.properties");
         Properties read = new Properties();
         read.load(new StringReader(file));

@@ -21,11 +21,7 @@ public record KafkaConnection(
      * @param caFile PEM certificates to trust in place of the JRE's
      * @param client for mutual TLS; without {@code sasl}, its subject is the principal
      */
-    public record Tls(@Nullable String caFile, @Nullable ClientCertificate client) {
-        public Tls(@Nullable String caFile) {
-            this(caFile, null);
-        }
-    }
+    public record Tls(@Nullable String caFile, @Nullable ClientCertificate client) {}
 
     /** @param mechanism {@code SCRAM-SHA-512}, {@code SCRAM-SHA-256} or {@code PLAIN} */
     public record Sasl(String mechanism, Credentials credentials) {}

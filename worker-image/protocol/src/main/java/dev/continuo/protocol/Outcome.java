@@ -32,18 +32,6 @@ public record Outcome(
         warnings = requireNonNullElse(warnings, List.of());
     }
 
-    public Outcome(
-            Kind kind,
-            String name,
-            Phase phase,
-            String reason,
-            String message,
-            List<String> requiredSql,
-            List<Table> tables,
-            @Nullable String finishedAt) {
-        this(kind, name, phase, reason, message, requiredSql, tables, finishedAt, List.of());
-    }
-
     public enum Kind {
         Upgrade,
         Repair,
@@ -102,7 +90,15 @@ public record Outcome(
 
     public static Outcome of(Kind kind, String name, Phase phase, String reason, String message) {
         return new Outcome(
-                kind, name, phase, reason, message, List.of(), List.of(), phase.isFinal() ? Timestamps.now() : null);
+                kind,
+                name,
+                phase,
+                reason,
+                message,
+                List.of(),
+                List.of(),
+                phase.isFinal() ? Timestamps.now() : null,
+                List.of());
     }
 
     /** The end of a repair or a verification. */

@@ -58,36 +58,6 @@ public record SourceConfig(
             int maxEventBytes,
             Snapshot snapshot,
             OnGap onGap,
-            Retention retention,
-            DebeziumOptions debezium,
-            @Nullable CopyOptions copy) {
-        this(
-                database,
-                tables,
-                topicPrefix,
-                format,
-                maxEventBytes,
-                snapshot,
-                onGap,
-                retention,
-                debezium,
-                copy,
-                Selection.NONE,
-                Operation.ALL,
-                null,
-                TopicPolicy.DEFAULT,
-                Limits.NONE,
-                Tuning.DEFAULT);
-    }
-
-    public SourceConfig(
-            SourceDatabase database,
-            List<Table> tables,
-            String topicPrefix,
-            Format format,
-            int maxEventBytes,
-            Snapshot snapshot,
-            OnGap onGap,
             Retention retention) {
         this(
                 database,
@@ -99,7 +69,13 @@ public record SourceConfig(
                 onGap,
                 retention,
                 DebeziumOptions.DEFAULT,
-                null);
+                null,
+                Selection.NONE,
+                Operation.ALL,
+                null,
+                TopicPolicy.DEFAULT,
+                Limits.NONE,
+                Tuning.DEFAULT);
     }
 
     /** The table's topic and rules, with the default operations filled in. Empty where the config does not select it. */

@@ -67,7 +67,7 @@ final class Continuity {
                 ? checkpoint.gaps().anchored()
                 : checkpoint.gaps().withdrawn();
         if (position == null || broken.isPresent()) {
-            entries.put(Position.KEY, database.anchor(source.tables()));
+            entries.put(Position.KEY, database.anchor());
         }
         List<TableName> departed = context.names().stream()
                 .filter(table -> !seen.containsKey(table) && !context.selector().isNamed(table))

@@ -90,7 +90,7 @@ public interface Database {
     Optional<Problem> guard(Position position) throws Exception;
 
     /** A new start for the stream, at the present end of the log. It is called again if the result is never saved. */
-    Position anchor(List<SourceConfig.Table> tables) throws Exception;
+    Position anchor() throws Exception;
 
     /** Hands over each change to these tables after the position, in commit order, until the attempt ends. */
     void stream(Position from, List<SourceConfig.Table> tables, Changes changes) throws Exception;

@@ -107,7 +107,7 @@ final class ReplicaSet implements Database {
     }
 
     @Override
-    public Position anchor(List<SourceConfig.Table> tables) throws InterruptedException {
+    public Position anchor() throws InterruptedException {
         long committed = lastWrite("majorityOpTime");
         if (committed == 0) {
             throw new Restart("no majority has confirmed a write since the primary started");

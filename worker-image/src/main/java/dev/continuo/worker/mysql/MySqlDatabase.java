@@ -224,7 +224,7 @@ public final class MySqlDatabase implements Database {
     }
 
     @Override
-    public Position anchor(List<SourceConfig.Table> tables) throws Exception {
+    public Position anchor() throws Exception {
         lastCreated = null;
         // DDL after this is read twice at worst, and the catalog then puts the definition right.
         Gtids end = log.end();

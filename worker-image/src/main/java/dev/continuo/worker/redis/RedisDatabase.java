@@ -164,7 +164,7 @@ public final class RedisDatabase implements Database {
     }
 
     @Override
-    public Position anchor(List<SourceConfig.Table> tables) {
+    public Position anchor() {
         return Place.start(source.database());
     }
 

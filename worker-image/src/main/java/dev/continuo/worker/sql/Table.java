@@ -14,11 +14,6 @@ public interface Table<C extends Table.Column> {
         int number();
 
         String type();
-
-        /** Whether an insert must give it a value. */
-        boolean required();
-
-        boolean generated();
     }
 
     /**

@@ -60,7 +60,8 @@ class KafkaStateTest {
                         "Done.",
                         List.of(),
                         List.of(table),
-                        "2026-01-03T00:00:00Z"));
+                        "2026-01-03T00:00:00Z",
+                        List.of()));
     }
 
     @Test

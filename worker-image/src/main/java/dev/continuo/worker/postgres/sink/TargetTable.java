@@ -24,6 +24,7 @@ record TargetTable(
      * @param number its {@code attnum}
      * @param baseType the type under any domains
      * @param bareType the base type without modifiers, so that a cast to it cuts nothing
+     * @param required whether an insert must give it a value
      * @param oneSpelling equal values have equal text
      */
     record Column(

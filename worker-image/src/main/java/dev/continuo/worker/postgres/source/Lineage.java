@@ -52,9 +52,6 @@ record Lineage(
             @Nullable List<String> keyForms,
             boolean partial,
             @Nullable Horizon horizon) {
-        Table(long oid, long membership, List<String> key, @Nullable Layout layout) {
-            this(oid, membership, key, layout, null, false, null);
-        }
 
         static Table unloaded(CatalogFacts.Table now) {
             return new Table(

@@ -44,7 +44,13 @@ class CheckpointFormatTest {
                         Map.of(
                                 "public.orders",
                                 new Lineage.Table(
-                                        16390, 16401, List.of("id"), new Layout("0a", "0b", List.of(16390L))))));
+                                        16390,
+                                        16401,
+                                        List.of("id"),
+                                        new Layout("0a", "0b", List.of(16390L)),
+                                        null,
+                                        false,
+                                        null))));
         assertThat(log.entry(Handover.KEY, Handover.class))
                 .isEqualTo(new Handover(
                         1,

@@ -27,7 +27,7 @@ class GuardTest {
             "p",
             true,
             "9.100",
-            Map.of("public.t", new Lineage.Table(10, 11, List.of("id"), Layout.UNKNOWN)));
+            Map.of("public.t", new Lineage.Table(10, 11, List.of("id"), Layout.UNKNOWN, null, false, null)));
     private static final Position POSITION = Position.at(new Lsn(50)).after(new Transaction(7, 0), new Lsn(100));
 
     private static ServerIdentity server(String systemId, long database, int timeline, long walEnd, Long fork) {
