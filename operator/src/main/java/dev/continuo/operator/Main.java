@@ -1,6 +1,5 @@
 package dev.continuo.operator;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -57,7 +56,7 @@ public final class Main {
             System.exit(2);
             return;
         }
-        Settings settings = Json.read(json.getBytes(UTF_8), Settings.class);
+        Settings settings = Json.read(json, Settings.class);
 
         OperatorMetrics metrics = new OperatorMetrics();
         // During an upgrade the CRDs may have fields that this version lacks.

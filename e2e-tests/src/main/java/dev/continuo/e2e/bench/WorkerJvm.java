@@ -1,7 +1,5 @@
 package dev.continuo.e2e.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.continuo.e2e.process.ChildProcess;
 import dev.continuo.e2e.process.Scratch;
 import dev.continuo.e2e.process.Tools;
@@ -28,7 +26,7 @@ final class WorkerJvm {
     static ChildProcess start(WorkerConfig config, List<String> extraFlags) {
         String name = config.id().name();
         Path folder = Scratch.folder("worker");
-        Path file = Scratch.write(folder.resolve("config.json"), new String(Json.write(config), UTF_8));
+        Path file = Scratch.write(folder.resolve("config.json"), Json.text(config));
         List<String> command = new ArrayList<>(List.of("env"));
         imageSetting("environment")
                 .forEach(variable -> command.add(variable.getNodeName() + "=" + variable.getTextContent()));

@@ -1,7 +1,5 @@
 package dev.continuo.e2e.sandbox;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.continuo.e2e.process.Command;
 import dev.continuo.e2e.process.Unchecked;
@@ -24,10 +22,8 @@ public record Kubectl(String namespace) {
     }
 
     public void apply(String apiVersion, String kind, String name, String field, Object content) {
-        apply(new String(
-                Json.write(Map.of(
-                        "apiVersion", apiVersion, "kind", kind, "metadata", Map.of("name", name), field, content)),
-                UTF_8));
+        apply(Json.text(
+                Map.of("apiVersion", apiVersion, "kind", kind, "metadata", Map.of("name", name), field, content)));
     }
 
     public void secret(String name, Map<String, String> texts) {

@@ -62,7 +62,7 @@ public final class WorkerProcess implements AutoCloseable {
         this.config = config;
         this.jvmFlags = jvmFlags;
         Path folder = Scratch.folder("worker");
-        file = Scratch.write(folder.resolve("config.json"), new String(Json.write(config), UTF_8));
+        file = Scratch.write(folder.resolve("config.json"), Json.text(config));
         String classpath = overlay.stream().map(classes -> classes + ":").collect(Collectors.joining())
                 + Tools.classpath("worker-image") + ":" + Tools.jar("e2e-tests");
         archive = new ClassArchive(config, folder, classpath, !disposable);
@@ -168,7 +168,7 @@ public final class WorkerProcess implements AutoCloseable {
     /** Replaces the config file's requests in one step, as the kubelet does. */
     public void request(Requests requests) {
         config = config.withRequests(requests);
-        Path next = Scratch.write(file.resolveSibling("next.json"), new String(Json.write(config), UTF_8));
+        Path next = Scratch.write(file.resolveSibling("next.json"), Json.text(config));
         Unchecked.run(() -> Files.move(next, file, StandardCopyOption.ATOMIC_MOVE));
     }
 

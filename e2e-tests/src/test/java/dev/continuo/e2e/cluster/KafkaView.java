@@ -1,6 +1,5 @@
 package dev.continuo.e2e.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -70,10 +69,8 @@ final class KafkaView {
             if (record.value() == null) {
                 continue;
             }
-            long id = Json.read(record.key().getBytes(UTF_8), JsonNode.class)
-                    .get("id")
-                    .asLong();
-            JsonNode event = Json.read(record.value().getBytes(UTF_8), JsonNode.class);
+            long id = Json.read(record.key(), JsonNode.class).get("id").asLong();
+            JsonNode event = Json.read(record.value(), JsonNode.class);
             String op = event.get("op").asText();
             if (!op.equals("d")) {
                 versions.put(id, event.at("/after/version").asLong());

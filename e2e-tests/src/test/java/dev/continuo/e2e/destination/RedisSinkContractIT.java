@@ -1,6 +1,5 @@
 package dev.continuo.e2e.destination;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -100,7 +99,7 @@ class RedisSinkContractIT extends SinkContract {
         @Override
         public List<Long> log() {
             return server.list("LRANGE", "log", 0, -1).stream()
-                    .map(event -> Json.read(event.toString().getBytes(UTF_8), JsonNode.class))
+                    .map(event -> Json.read(event.toString(), JsonNode.class))
                     .map(event -> event.at("/after/n").asLong())
                     .toList();
         }

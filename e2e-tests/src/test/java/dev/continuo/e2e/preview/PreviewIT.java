@@ -1,6 +1,5 @@
 package dev.continuo.e2e.preview;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.continuo.e2e.postgres.Database;
@@ -134,8 +133,7 @@ class PreviewIT {
 
         Running(Pipeline pipeline) throws Exception {
             WorkerConfig config = pipeline.workerConfig(pipeline.sourceConfig(), WorkerConfig.Intent.Run);
-            Path file = Scratch.write(
-                    Scratch.folder("preview").resolve("config.json"), new String(Json.write(config), UTF_8));
+            Path file = Scratch.write(Scratch.folder("preview").resolve("config.json"), Json.text(config));
             job = new PreviewJob(new ConfigFile(file), new StandIn(pipeline.slot()), health, new SimpleMeterRegistry());
             attempt = CompletableFuture.runAsync(
                     () -> Unchecked.run(job::attempt), task -> new Thread(task, "preview").start());

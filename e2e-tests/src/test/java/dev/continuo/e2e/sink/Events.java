@@ -1,7 +1,6 @@
 package dev.continuo.e2e.sink;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.continuo.e2e.worker.Pipeline;
 import dev.continuo.protocol.Json;
@@ -93,19 +92,15 @@ final class Events implements AutoCloseable {
         StringBuilder json = new StringBuilder();
         for (int i = 0; i < values.length; i++) {
             json.append(i == 0 ? '{' : ',')
-                    .append(json(shape.columns().get(i).name()))
+                    .append(Json.text(shape.columns().get(i).name()))
                     .append(':')
-                    .append(json(values[i]));
+                    .append(Json.text(values[i]));
         }
         return json.append('}').toString();
     }
 
-    private static String json(Object value) {
-        return new String(Json.write(value), UTF_8);
-    }
-
     TableSchema describe(TableSchema shape) {
-        send(new ProducerRecord<>(pipeline.schemaTopic(), shape.id(), json(shape)));
+        send(new ProducerRecord<>(pipeline.schemaTopic(), shape.id(), Json.text(shape)));
         return shape;
     }
 

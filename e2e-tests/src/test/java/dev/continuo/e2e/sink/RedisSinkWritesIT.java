@@ -3,7 +3,6 @@ package dev.continuo.e2e.sink;
 import static dev.continuo.e2e.sink.RedisReplica.PARTITION;
 import static dev.continuo.e2e.sink.RedisReplica.SIMPLE;
 import static dev.continuo.e2e.sink.RedisReplica.fails;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
@@ -471,7 +470,7 @@ class RedisSinkWritesIT {
     }
 
     private static String brief(Object event) {
-        JsonNode json = Json.read(event.toString().getBytes(UTF_8), JsonNode.class);
+        JsonNode json = Json.read(event.toString(), JsonNode.class);
         return json.path("op").asText() + json.at("/after/v").asText();
     }
 

@@ -1,6 +1,5 @@
 package dev.continuo.e2e.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -116,7 +115,7 @@ class ConnectFormatIT {
         if (record.value() == null) {
             return new Event("tombstone", record.key(), null);
         }
-        JsonNode value = Json.read(record.value().getBytes(UTF_8), JsonNode.class);
+        JsonNode value = Json.read(record.value(), JsonNode.class);
         JsonNode payload = value.required("payload");
         JsonNode source = payload.required("source");
         String op = payload.required("op").asText();

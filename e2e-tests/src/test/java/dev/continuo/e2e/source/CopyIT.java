@@ -1,6 +1,5 @@
 package dev.continuo.e2e.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -251,7 +250,7 @@ class CopyIT {
         Path folder = Scratch.folder("copy");
         String temporary = System.setProperty("java.io.tmpdir", folder.toString());
         try {
-            Path file = Scratch.write(folder.resolve("config.json"), new String(Json.write(config), UTF_8));
+            Path file = Scratch.write(folder.resolve("config.json"), Json.text(config));
             CopyJob job = Unchecked.get(() -> new CopyJob(
                     new ConfigFile(file),
                     new PostgresOriginal.Driver(config.id(), config.source()),
@@ -295,7 +294,7 @@ class CopyIT {
 
     private static TableSchema schema(Pipeline pipeline, String table) {
         return pipeline.kafka().read(pipeline.schemaTopic()).stream()
-                .map(record -> Json.read(record.value().getBytes(UTF_8), TableSchema.class))
+                .map(record -> Json.read(record.value(), TableSchema.class))
                 .filter(schema -> schema.table().equals(TableName.parse(table)))
                 .findFirst()
                 .orElseThrow();

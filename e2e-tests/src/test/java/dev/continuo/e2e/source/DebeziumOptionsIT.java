@@ -1,6 +1,5 @@
 package dev.continuo.e2e.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -195,6 +194,6 @@ class DebeziumOptionsIT {
     }
 
     private static JsonNode parse(String json) {
-        return Json.read(json.getBytes(UTF_8), JsonNode.class);
+        return Json.read(json, JsonNode.class);
     }
 }

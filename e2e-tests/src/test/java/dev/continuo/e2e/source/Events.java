@@ -1,6 +1,5 @@
 package dev.continuo.e2e.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -65,9 +64,7 @@ public final class Events {
         Map<Long, Long> versions = new HashMap<>();
         List<Writer.Change> streamed = new ArrayList<>();
         for (Event event : events) {
-            long id = Json.read(event.key().getBytes(UTF_8), JsonNode.class)
-                    .get("id")
-                    .asLong();
+            long id = Json.read(event.key(), JsonNode.class).get("id").asLong();
             if (event.op().equals("d")) {
                 assertThat(versions).as("a delete follows a live row").containsKey(id);
                 streamed.add(new Writer.Change(id, versions.remove(id), true));
@@ -133,7 +130,7 @@ public final class Events {
     }
 
     public static JsonNode parse(String json) {
-        return Json.read(json.getBytes(UTF_8), JsonNode.class);
+        return Json.read(json, JsonNode.class);
     }
 
     private static Map<Long, List<Writer.Change>> byKey(List<Writer.Change> changes) {

@@ -54,7 +54,7 @@ final class RandomTables {
                 "interval",
                 () -> "%d mons %d days %d microseconds"
                         .formatted(random.nextInt(999) - 500, random.nextInt(999) - 500, random.nextInt()));
-        values.put("jsonb", () -> new String(Json.write(Map.of(text(3), List.of(text(5), random.nextLong()))), UTF_8));
+        values.put("jsonb", () -> Json.text(Map.of(text(3), List.of(text(5), random.nextLong()))));
         values.put("text[]", () -> "{NULL,\"" + text(6).replace("\\", "\\\\").replace("\"", "\\\"") + "\"}");
     }
 

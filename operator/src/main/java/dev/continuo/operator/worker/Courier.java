@@ -52,8 +52,7 @@ final class Courier {
                 String stamp = nextStamp(pod.getMetadata().getAnnotations().get(ANNOTATION), sent, Instant.now());
                 if (stamp != null && !pod.isMarkedForDeletion()) {
                     Object patch = Map.of("metadata", Map.of("annotations", Map.of(ANNOTATION, stamp)));
-                    client.resource(pod)
-                            .patch(PatchContext.of(PatchType.JSON_MERGE), new String(Json.write(patch), UTF_8));
+                    client.resource(pod).patch(PatchContext.of(PatchType.JSON_MERGE), Json.text(patch));
                 }
             }
         } catch (RuntimeException e) {
@@ -124,7 +123,7 @@ final class Courier {
                     .withResourceVersion(configMap.getMetadata().getResourceVersion())
                     .endMetadata()
                     .addToData(configMap.getData())
-                    .addToData(Manifests.CONFIG_KEY, new String(Json.write(tree), UTF_8))
+                    .addToData(Manifests.CONFIG_KEY, Json.text(tree))
                     .build();
             children.apply(wish, null);
         }

@@ -1,7 +1,5 @@
 package dev.continuo.operator.worker;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.continuo.api.Api;
 import dev.continuo.api.OnCall;
 import dev.continuo.api.Pipeline;
@@ -67,7 +65,7 @@ record Manifests(
     ConfigMap configMap() {
         return new ConfigMapBuilder()
                 .withMetadata(WorkerId.metadata(owner, id().objectName()))
-                .addToData(CONFIG_KEY, new String(Json.write(config), UTF_8))
+                .addToData(CONFIG_KEY, Json.text(config))
                 .addToData(kafkaCa == null ? Map.of() : Map.of(CA_KEY, kafkaCa))
                 .build();
     }

@@ -1,6 +1,5 @@
 package dev.continuo.operator.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -70,9 +69,7 @@ class AdoptionPlanTest {
         SourceConfig config =
                 plan(source("{offsets: 'database.password=hunter2'}", "")).source();
 
-        assertThat(new String(Json.write(config), UTF_8))
-                .contains("not one JSON document")
-                .doesNotContain("hunter2");
+        assertThat(Json.text(config)).contains("not one JSON document").doesNotContain("hunter2");
     }
 
     @Test

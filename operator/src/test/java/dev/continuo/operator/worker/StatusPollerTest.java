@@ -42,7 +42,7 @@ class StatusPollerTest {
 
     @Test
     void onlyASoundAnswerForTheCurrentConfigCounts() throws Exception {
-        String json = new String(Json.write(STATUS), UTF_8);
+        String json = Json.text(STATUS);
         assertThat(ask("current", json)).contains(STATUS);
         assertThat(ask("newer", json)).isEmpty();
         assertThat(ask("current", "<html>")).isEmpty();

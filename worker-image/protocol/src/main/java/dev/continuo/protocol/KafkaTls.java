@@ -1,6 +1,5 @@
 package dev.continuo.protocol;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -32,7 +31,7 @@ public final class KafkaTls implements SslEngineFactory {
         }
         if (tls.client() != null) {
             settings.put(SslConfigs.SSL_ENGINE_FACTORY_CLASS_CONFIG, KafkaTls.class.getName());
-            settings.put(FILES, new String(Json.write(tls), UTF_8));
+            settings.put(FILES, Json.text(tls));
             settings.put(
                     "continuo.tls.certificate",
                     Digest.of(tls.client().read().getCertificate().toString()));
@@ -42,7 +41,7 @@ public final class KafkaTls implements SslEngineFactory {
 
     @Override
     public void configure(Map<String, ?> settings) {
-        tls = Json.read(String.valueOf(settings.get(FILES)).getBytes(UTF_8), KafkaConnection.Tls.class);
+        tls = Json.read(String.valueOf(settings.get(FILES)), KafkaConnection.Tls.class);
     }
 
     @Override

@@ -65,15 +65,16 @@ public final class EventWriter {
         List<String> columns =
                 schema.columns().stream().map(TableSchema.Column::name).toList();
         names = columns.stream()
-                .map(name -> (quoted(name) + ":").getBytes(UTF_8))
+                .map(name -> (Json.text(name) + ":").getBytes(UTF_8))
                 .toArray(byte[][]::new);
         encodings = schema.columns().stream().map(TableSchema.Column::encoding).toArray(Encoding[]::new);
         allColumns = IntStream.range(0, columns.size()).toArray();
         keyColumns = schema.key().stream().mapToInt(columns::indexOf).toArray();
-        source = (",\"source\":{\"connector\":" + quoted(origin.connector()) + ",\"name\":" + quoted(origin.name())
-                        + ",\"db\":" + quoted(origin.database()) + ",\"schema\":"
-                        + quoted(schema.table().schema())
-                        + ",\"table\":" + quoted(schema.table().table()))
+        source = (",\"source\":{\"connector\":" + Json.text(origin.connector()) + ",\"name\":"
+                        + Json.text(origin.name())
+                        + ",\"db\":" + Json.text(origin.database()) + ",\"schema\":"
+                        + Json.text(schema.table().schema())
+                        + ",\"table\":" + Json.text(schema.table().table()))
                 .getBytes(UTF_8);
     }
 
@@ -199,9 +200,5 @@ public final class EventWriter {
             }
         }
         out.put('}');
-    }
-
-    private static String quoted(String text) {
-        return new String(Json.write(text), UTF_8);
     }
 }

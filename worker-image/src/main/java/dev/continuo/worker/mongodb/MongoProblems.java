@@ -1,7 +1,5 @@
 package dev.continuo.worker.mongodb;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.mongodb.MongoCommandException;
 import com.mongodb.MongoSecurityException;
 import com.mongodb.MongoSocketException;
@@ -73,12 +71,8 @@ final class MongoProblems {
                 "PrivilegeMissing",
                 server + " refused a command. The user needs the roles read on " + source.database()
                         + " and clusterMonitor. See status.requiredSql.",
-                "db.getSiblingDB(" + quoted(credentials.passwordFile() == null ? "$external" : source.authSource())
-                        + ").grantRolesToUser(" + quoted(credentials.username()) + ", [{role: \"read\", db: "
-                        + quoted(source.database()) + "}, {role: \"clusterMonitor\", db: \"admin\"}])");
-    }
-
-    static String quoted(String text) {
-        return new String(Json.write(text), UTF_8);
+                "db.getSiblingDB(" + Json.text(credentials.passwordFile() == null ? "$external" : source.authSource())
+                        + ").grantRolesToUser(" + Json.text(credentials.username()) + ", [{role: \"read\", db: "
+                        + Json.text(source.database()) + "}, {role: \"clusterMonitor\", db: \"admin\"}])");
     }
 }

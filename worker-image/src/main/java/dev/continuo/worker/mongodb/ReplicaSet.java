@@ -1,6 +1,7 @@
 package dev.continuo.worker.mongodb;
 
 import dev.continuo.protocol.Check;
+import dev.continuo.protocol.Json;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableName;
@@ -172,7 +173,7 @@ final class ReplicaSet implements Database {
                 : List.of(Words.several(lacking)
                         + " has no post-images, so an update carries the document as it is when read,"
                         + " which may be a later version. For each change's own, run db.runCommand({collMod: "
-                        + MongoProblems.quoted(lacking.get(0).table())
+                        + Json.text(lacking.get(0).table())
                         + ", changeStreamPreAndPostImages: {enabled: true}}).");
     }
 

@@ -1,7 +1,5 @@
 package dev.continuo.worker.mysql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.continuo.protocol.Json;
 import dev.continuo.protocol.TableName;
 import java.util.ArrayList;
@@ -22,7 +20,7 @@ record ColumnRenames(List<Rename> all) {
 
     static ColumnRenames at(Place place) {
         String stored = place.carried().getOrDefault(FIELD, "[]");
-        return new ColumnRenames(List.of(Json.read(stored.getBytes(UTF_8), Rename[].class)));
+        return new ColumnRenames(List.of(Json.read(stored, Rename[].class)));
     }
 
     ColumnRenames after(Query query, String sql) {
@@ -47,7 +45,7 @@ record ColumnRenames(List<Rename> all) {
     /** Keeps the latest. */
     Place carriedBy(Place place) {
         List<Rename> latest = all.subList(Math.max(0, all.size() - MOST_KEPT), all.size());
-        return place.carrying(FIELD, latest.isEmpty() ? null : new String(Json.write(latest), UTF_8));
+        return place.carrying(FIELD, latest.isEmpty() ? null : Json.text(latest));
     }
 
     /** One statement's renames all happen at once, and each goes back to the column's first name. */

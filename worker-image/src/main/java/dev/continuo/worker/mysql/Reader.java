@@ -243,9 +243,7 @@ final class Reader implements Binlog.Handler {
         }
         String prepared = place.carried().get(PREPARED + xa.id());
         if (xa.verb().equals("COMMIT")) {
-            missXa(
-                    transaction,
-                    prepared == null ? tables : List.of(Json.read(prepared.getBytes(UTF_8), TableName[].class)));
+            missXa(transaction, prepared == null ? tables : List.of(Json.read(prepared, TableName[].class)));
         }
         place = place.carrying(PREPARED + xa.id(), null);
         transaction.explicit = false;
@@ -257,7 +255,7 @@ final class Reader implements Binlog.Handler {
             missXa(transaction, transaction.touched);
         } else if (!transaction.opaque) {
             // With no such note, its commit is a gap in every table.
-            place = place.carrying(PREPARED + transaction.xaId, new String(Json.write(transaction.touched), UTF_8));
+            place = place.carrying(PREPARED + transaction.xaId, Json.text(transaction.touched));
         }
         end(event);
     }

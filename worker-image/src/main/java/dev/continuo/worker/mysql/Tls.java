@@ -1,7 +1,5 @@
 package dev.continuo.worker.mysql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.continuo.protocol.ClientCertificate;
 import dev.continuo.protocol.Json;
 import dev.continuo.protocol.PostgresConnection;
@@ -79,7 +77,7 @@ public final class Tls implements TlsSocketPlugin {
     }
 
     private static PostgresConnection.Tls files(Configuration settings) {
-        return Json.read(settings.nonMappedOptions().getProperty(FILES).getBytes(UTF_8), PostgresConnection.Tls.class);
+        return Json.read(settings.nonMappedOptions().getProperty(FILES), PostgresConnection.Tls.class);
     }
 
     @Override

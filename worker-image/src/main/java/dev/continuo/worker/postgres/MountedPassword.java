@@ -1,7 +1,5 @@
 package dev.continuo.worker.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.continuo.protocol.Credentials;
 import dev.continuo.protocol.Json;
 import java.io.UncheckedIOException;
@@ -20,7 +18,7 @@ public final class MountedPassword implements AuthenticationPlugin {
     private final Credentials credentials;
 
     public MountedPassword(Properties settings) {
-        credentials = Json.read(settings.getProperty(FILES).getBytes(UTF_8), Credentials.class);
+        credentials = Json.read(settings.getProperty(FILES), Credentials.class);
     }
 
     static Map<String, String> settings(Credentials credentials) {
@@ -28,7 +26,7 @@ public final class MountedPassword implements AuthenticationPlugin {
                 PGProperty.AUTHENTICATION_PLUGIN_CLASS_NAME.getName(),
                 MountedPassword.class.getName(),
                 FILES,
-                new String(Json.write(credentials), UTF_8));
+                Json.text(credentials));
     }
 
     @Override

@@ -1,7 +1,5 @@
 package dev.continuo.worker.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.continuo.protocol.Json;
 import dev.continuo.protocol.PostgresConnection;
 import dev.continuo.protocol.Problem;
@@ -25,7 +23,7 @@ public final class TlsSockets extends WrappedFactory {
             List.of("disable", "allow", "prefer", "require", "verify-ca", "verify-full");
 
     public TlsSockets(String files) throws GeneralSecurityException, IOException {
-        PostgresConnection.Tls tls = Json.read(files.getBytes(UTF_8), PostgresConnection.Tls.class);
+        PostgresConnection.Tls tls = Json.read(files, PostgresConnection.Tls.class);
         boolean checksIssuer =
                 tls.mode().startsWith("verify-") || (tls.mode().equals("require") && tls.caFile() != null);
         TrustManager[] trust = checksIssuer
@@ -45,7 +43,7 @@ public final class TlsSockets extends WrappedFactory {
         Properties properties = new Properties();
         PGProperty.SSL_MODE.set(properties, tls.mode());
         PGProperty.SSL_FACTORY.set(properties, TlsSockets.class.getName());
-        properties.setProperty("sslfactoryarg", new String(Json.write(tls), UTF_8));
+        properties.setProperty("sslfactoryarg", Json.text(tls));
         return properties;
     }
 

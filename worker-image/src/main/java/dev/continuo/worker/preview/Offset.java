@@ -1,7 +1,5 @@
 package dev.continuo.worker.preview;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.continuo.protocol.Json;
 import dev.continuo.worker.capture.Position;
 import java.util.HashMap;
@@ -32,7 +30,7 @@ public record Offset(Map<String, Object> fields, boolean loading) {
     }
 
     static Offset of(Position position) {
-        Map<?, ?> stored = Json.read(position.get(FIELDS).getBytes(UTF_8), Map.class);
+        Map<?, ?> stored = Json.read(position.get(FIELDS), Map.class);
         Map<String, Object> fields = new HashMap<>();
         stored.forEach((name, value) -> fields.put(name.toString(), value));
         return new Offset(fields, Boolean.parseBoolean(position.get(LOADING)));
@@ -41,7 +39,7 @@ public record Offset(Map<String, Object> fields, boolean loading) {
     /** @param others the fields that are not an offset's are carried on from these */
     Position position(Map<String, String> others, String shownField) {
         Map<String, String> at = new HashMap<>(others);
-        at.put(FIELDS, new String(Json.write(fields), UTF_8));
+        at.put(FIELDS, Json.text(fields));
         at.put(LOADING, Boolean.toString(loading));
         return Position.of(get(shownField), at);
     }

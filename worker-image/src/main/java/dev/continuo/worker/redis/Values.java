@@ -24,7 +24,7 @@ final class Values {
     }
 
     static String string(byte[] bytes) {
-        return new String(Json.write(text(bytes)), UTF_8);
+        return Json.text(text(bytes));
     }
 
     static String array(List<byte[]> items) {

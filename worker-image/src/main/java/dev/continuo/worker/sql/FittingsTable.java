@@ -1,7 +1,5 @@
 package dev.continuo.worker.sql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.continuo.protocol.Json;
 import dev.continuo.worker.sink.Topic;
 import java.sql.SQLException;
@@ -32,13 +30,13 @@ record FittingsTable(OwnTables own, String sink) {
                     "INSERT INTO " + name() + " VALUES (?, ?, " + VERSION + ", " + own.jsonParameter() + ")",
                     sink,
                     topic.name(),
-                    new String(Json.write(fitting), UTF_8));
+                    Json.text(fitting));
         }
     }
 
     private Fitting read(int version, String json) {
         OwnTables.requireVersion(version, VERSION, "OffsetsUnreadable", "A row of " + name());
-        return Json.read(json.getBytes(UTF_8), Fitting.class);
+        return Json.read(json, Fitting.class);
     }
 
     private String name() {

@@ -1,7 +1,5 @@
 package dev.continuo.worker.sql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.continuo.protocol.Json;
 import dev.continuo.worker.event.Encoding;
 import dev.continuo.worker.event.TableSchema;
@@ -30,28 +28,24 @@ public final class KeyText {
                     .orElseThrow()
                     .encoding();
             String value = values.get(i);
-            json.add(string(name) + ":" + (value == null ? "null" : value(encoding, value)));
+            json.add(Json.text(name) + ":" + (value == null ? "null" : value(encoding, value)));
         }
         return json.toString();
     }
 
     private static String value(Encoding encoding, String text) {
         return switch (encoding) {
-            case Integer, Float -> NUMBER.matcher(text).matches() ? text : string(text);
+            case Integer, Float -> NUMBER.matcher(text).matches() ? text : Json.text(text);
             case Boolean -> String.valueOf(text.startsWith("t"));
             case Timestamp, TimestampUtc ->
-                string(text.replaceFirst(" (?=\\d)", "T").replace("+00", "Z"));
+                Json.text(text.replaceFirst(" (?=\\d)", "T").replace("+00", "Z"));
             case Binary ->
-                string(
+                Json.text(
                         BYTES.matcher(text).matches() && text.length() % 2 == 0
                                 ? Base64.getEncoder()
                                         .encodeToString(HexFormat.of().parseHex(text.substring(2)))
                                 : text);
-            case Date, Text -> string(text);
+            case Date, Text -> Json.text(text);
         };
-    }
-
-    private static String string(String text) {
-        return new String(Json.write(text), UTF_8);
     }
 }

@@ -1,7 +1,5 @@
 package dev.continuo.worker.sql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.continuo.protocol.Json;
 import dev.continuo.protocol.Outcome;
 import dev.continuo.protocol.SinkConfig;
@@ -63,7 +61,7 @@ public abstract class SqlAudit<C extends Table.Column, T extends Table<C>> imple
 
     private Outcome read(int version, String json) {
         OwnTables.requireVersion(version, VERSION, "OutcomeUnreadable", "The outcome in " + name);
-        return Json.read(json.getBytes(UTF_8), Outcome.class);
+        return Json.read(json, Outcome.class);
     }
 
     /** Only the replica that leads calls it. */
@@ -76,7 +74,7 @@ public abstract class SqlAudit<C extends Table.Column, T extends Table<C>> imple
                     "INSERT INTO " + name + " VALUES (?, ?, " + VERSION + ", " + offsets.own.jsonParameter() + ")",
                     sink,
                     outcome.name(),
-                    new String(Json.write(outcome), UTF_8));
+                    Json.text(outcome));
             connection.commit();
         }
     }

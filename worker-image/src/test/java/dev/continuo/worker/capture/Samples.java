@@ -1,7 +1,5 @@
 package dev.continuo.worker.capture;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.continuo.protocol.Json;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableName;
@@ -30,6 +28,6 @@ final class Samples {
         return new SourceConfig.Table(
                 new TableName("shop", "users"),
                 "users",
-                Json.read(("{" + rules.replace('\'', '"') + "}").getBytes(UTF_8), TableRules.class));
+                Json.read("{" + rules.replace('\'', '"') + "}", TableRules.class));
     }
 }

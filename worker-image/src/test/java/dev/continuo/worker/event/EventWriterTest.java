@@ -111,8 +111,7 @@ class EventWriterTest {
                 String json = key(
                         List.of(Encoding.values()).get(random.nextInt(Encoding.values().length)),
                         Arrays.copyOf(text, random.nextBoolean() ? text.length : random.nextInt(text.length)));
-                assertThat(Json.read(json.getBytes(UTF_8), JsonNode.class).size())
-                        .isOne();
+                assertThat(Json.read(json, JsonNode.class).size()).isOne();
                 accepted++;
             } catch (ProblemException refused) {
                 assertThat(refused.problem().reason()).isEqualTo("UnreadableValue");

@@ -44,7 +44,7 @@ class ComparisonTest {
             String text = random.ints(random.nextInt(40), 0, 8)
                     .mapToObj(n -> "\"\\}é#]!a".substring(n, n + 1))
                     .collect(Collectors.joining());
-            long found = digest("{\"v\":" + new String(Json.write(text), UTF_8) + ",\"w\":1}");
+            long found = digest("{\"v\":" + Json.text(text) + ",\"w\":1}");
             assertThat(found % 2).as("the digest of a row").isNotZero();
             assertThat(seen.computeIfAbsent(found, unused -> text)).isEqualTo(text);
         }

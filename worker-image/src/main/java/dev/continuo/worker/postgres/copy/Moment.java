@@ -1,6 +1,5 @@
 package dev.continuo.worker.postgres.copy;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -124,9 +123,7 @@ final class Moment {
                 columns,
                 relation == null ? List.of() : relation.indexes(holder, table.key()),
                 relation == null ? 0 : relation.pages(holder),
-                Json.read(plan.getBytes(UTF_8), JsonNode.class)
-                        .at("/0/Plan/Plan Rows")
-                        .asLong());
+                Json.read(plan, JsonNode.class).at("/0/Plan/Plan Rows").asLong());
         origin.fault(item.named()).ifPresent(ProblemException::raise);
         if (!table.key().isEmpty() && (relation == null || !table.key().equals(relation.primaryKey()))) {
             requireUnique(origin);

@@ -1,7 +1,5 @@
 package dev.continuo.worker.postgres.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.continuo.protocol.Json;
 import dev.continuo.protocol.Problem;
@@ -115,7 +113,7 @@ record Filter(String text) {
             ResultSet plan = statement.executeQuery(
                     "EXPLAIN (FORMAT JSON, VERBOSE) SELECT * FROM " + table.sql() + " WHERE " + condition);
             plan.next();
-            return Json.read(plan.getString(1).getBytes(UTF_8), JsonNode.class);
+            return Json.read(plan.getString(1), JsonNode.class);
         }
     }
 

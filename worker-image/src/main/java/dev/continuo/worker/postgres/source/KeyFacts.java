@@ -1,7 +1,5 @@
 package dev.continuo.worker.postgres.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.continuo.protocol.Json;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableName;
@@ -83,8 +81,7 @@ record KeyFacts(List<Attribute> columns, List<List<String>> unique, List<Member>
         return Sql.rows(
                         connection,
                         QUERY,
-                        row -> Map.entry(
-                                row.getLong(1), Json.read(row.getString(2).getBytes(UTF_8), KeyFacts.class)),
+                        row -> Map.entry(row.getLong(1), Json.read(row.getString(2), KeyFacts.class)),
                         ruled.stream().map(TableName::schema).toArray(String[]::new),
                         ruled.stream().map(TableName::table).toArray(String[]::new))
                 .stream()
