@@ -43,7 +43,7 @@ record Progress(Verdict verdict, @Nullable Outcome outcome) {
             return without(
                     stalled ? Phase.Stalled : Phase.Progressing,
                     "WaitingForWorker",
-                    whyNoOutcome(seen.requested(kind), request) + (theirs.phase() == Phase.Ready ? "" : state));
+                    whyNoOutcome(seen.requests().names(kind), request) + (theirs.phase() == Phase.Ready ? "" : state));
         }
         boolean heldUp = !outcome.phase().isFinal()
                 && (theirs.isTrouble() || theirs.phase() == Phase.Paused)

@@ -29,27 +29,11 @@ public record Sighting(Verdict verdict, int pods, Requests requests, List<Outcom
                 .max(BY_ADVANCE);
     }
 
-    /** Oldest first. */
-    List<String> requested(Kind kind) {
-        return switch (kind) {
-            case Upgrade ->
-                requests.upgrades().stream().map(Requests.Upgrade::name).toList();
-            case Repair ->
-                requests.repairs().stream().map(Requests.Repair::name).toList();
-            case Resend ->
-                requests.resends().stream().map(Requests.Resend::name).toList();
-            case Verification ->
-                requests.verifications().stream()
-                        .map(Requests.Verification::name)
-                        .toList();
-        };
-    }
-
     /** When to ask the workers again: soon, unless every request waits for a person. */
     public Duration nextLook() {
         boolean busy = pods > 0
                 && Stream.of(Kind.values())
-                        .flatMap(kind -> requested(kind).stream()
+                        .flatMap(kind -> requests.names(kind).stream()
                                 .map(name ->
                                         outcome(kind, name).map(Outcome::phase).orElse(Phase.Running)))
                         .anyMatch(phase -> phase != Phase.Blocked && phase != Phase.Checked);

@@ -10,8 +10,8 @@ import dev.continuo.operator.status.Verdict;
 import dev.continuo.operator.status.Verdict.Phase;
 import dev.continuo.operator.tenancy.SourceReference;
 import dev.continuo.protocol.Outcome;
+import dev.continuo.protocol.Timestamps;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -42,16 +42,7 @@ record VerificationStep(Verdict verdict, VerificationStatus status) {
                 + (SourceReference.of(verification, source).isForeign()
                         ? "belongs to another namespace."
                         : "is a one-off copy.");
-        Half half = new Half(
-                source,
-                Outcome.NOT_COMPARED,
-                message,
-                null,
-                null,
-                null,
-                null,
-                null,
-                now.truncatedTo(ChronoUnit.SECONDS).toString());
+        Half half = new Half(source, Outcome.NOT_COMPARED, message, null, null, null, null, null, Timestamps.of(now));
         return of(
                 verification,
                 Progress.without(Phase.Progressing, "SourceSkipped", message + " The destination is next."),

@@ -2,10 +2,10 @@ package dev.continuo.operator.page;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.continuo.protocol.Timestamps;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.net.URLEncoder;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jsoup.nodes.Document;
 import org.jsoup.nodes.DocumentType;
@@ -68,7 +68,7 @@ record Page(String namespace, boolean still) {
                 .distinct()
                 .sorted()
                 .forEach(name -> link(nav, name, new Page(name, still)));
-        header.appendElement("time").text(now.truncatedTo(ChronoUnit.SECONDS).toString());
+        header.appendElement("time").text(Timestamps.of(now));
         link(header, still ? "Reload every 10 s" : "Stop reloading", new Page(namespace, !still));
     }
 

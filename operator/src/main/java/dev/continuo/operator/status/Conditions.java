@@ -4,11 +4,11 @@ import dev.continuo.api.Conditioned;
 import dev.continuo.api.Pipeline;
 import dev.continuo.operator.status.Verdict.Continuity;
 import dev.continuo.operator.status.Verdict.Phase;
+import dev.continuo.protocol.Timestamps;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.ConditionBuilder;
 import io.fabric8.kubernetes.client.CustomResource;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -79,7 +79,7 @@ public record Conditions(CustomResource<?, ? extends Conditioned> resource, Inst
                 .withLastTransitionTime(find(resource, type)
                         .filter(before -> status.equals(before.getStatus()))
                         .map(Condition::getLastTransitionTime)
-                        .orElse(now.truncatedTo(ChronoUnit.SECONDS).toString()))
+                        .orElse(Timestamps.of(now)))
                 .build();
     }
 }

@@ -1,12 +1,11 @@
 package dev.continuo.operator.status;
 
+import dev.continuo.protocol.Timestamps;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,7 +34,7 @@ public final class Events {
                 : metadata.getNamespace() + "/" + metadata.getName();
         (type == Type.Warning ? LOG.atWarn() : LOG.atInfo())
                 .log("{} {}: {}: {}", subject.getKind(), name, reason, message);
-        String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+        String now = Timestamps.now();
         try {
             client.resource(new EventBuilder()
                             .withNewMetadata()

@@ -152,7 +152,7 @@ class SourceKindsTest {
             """)
     void aNameWithoutASchemaIsInTheKindsOwn(String kind, String spec, String expected) {
         SourceConfig config = plan(kind, spec).source();
-        assertThat(config.tables().stream().map(SourceConfig.Table::name).toList() + " "
+        assertThat(config.tableNames() + " "
                         + config.selection().patterns().stream()
                                 .map(SourceConfig.Pattern::name)
                                 .toList() + " "

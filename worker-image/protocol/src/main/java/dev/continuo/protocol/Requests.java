@@ -48,13 +48,18 @@ public record Requests(
     /** A source compares its tables with their topics, and a sink its topics with their targets. */
     public record Verification(String name, boolean mend, int sampleKeys) {}
 
-    public boolean lacks(Outcome.Kind kind, String name) {
+    /** Oldest first. */
+    public List<String> names(Outcome.Kind kind) {
         Stream<String> names = switch (kind) {
             case Upgrade -> upgrades.stream().map(Upgrade::name);
             case Repair -> repairs.stream().map(Repair::name);
             case Resend -> resends.stream().map(Resend::name);
             case Verification -> verifications.stream().map(Verification::name);
         };
-        return names.noneMatch(name::equals);
+        return names.toList();
+    }
+
+    public boolean lacks(Outcome.Kind kind, String name) {
+        return !names(kind).contains(name);
     }
 }

@@ -88,6 +88,10 @@ public record SourceConfig(
                 .map(table -> new Table(name, table.topic(), table.rules().orOperations(operations)));
     }
 
+    public List<TableName> tableNames() {
+        return tables.stream().map(Table::name).toList();
+    }
+
     /** For a source that is known to read PostgreSQL. */
     public Postgres postgres() {
         return (Postgres) database;

@@ -8,6 +8,10 @@ public final class Timestamps {
     private Timestamps() {}
 
     public static String now() {
-        return Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+        return of(Instant.now());
+    }
+
+    public static String of(Instant time) {
+        return time.truncatedTo(ChronoUnit.SECONDS).toString();
     }
 }

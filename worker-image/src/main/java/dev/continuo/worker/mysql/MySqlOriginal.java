@@ -80,8 +80,7 @@ public final class MySqlOriginal implements Original {
         Map<TableName, String> queries = requireNonNull(config.copy()).queries().stream()
                 .collect(Collectors.toMap(CopyOptions.Query::table, CopyOptions.Query::sql));
         Catalog catalog = new Catalog(session);
-        List<TableName> named =
-                config.tables().stream().map(SourceConfig.Table::name).toList();
+        List<TableName> named = config.tableNames();
         List<SourceConfig.Table> selected = Stream.concat(named.stream(), catalog.names(source.database()).stream())
                 .distinct()
                 .flatMap(name -> config.entryFor(name).stream())

@@ -30,8 +30,7 @@ record Selection(List<SourceConfig.Table> tables, Captured captured, List<String
     static Selection settle(
             SourceConfig source, Dialect dialect, Map<TableName, String> recorded, @Nullable Captured before, Keys keys)
             throws SQLException {
-        List<TableName> named =
-                source.tables().stream().map(SourceConfig.Table::name).toList();
+        List<TableName> named = source.tableNames();
         List<SourceConfig.Table> candidates = Stream.of(
                         named, recorded.keySet(), before == null ? List.<TableName>of() : before.names())
                 .flatMap(names -> names.stream())

@@ -41,7 +41,7 @@ public interface Workplace {
     /** The tables that a request names, or all if it names none. */
     default List<TableName> tablesOr(List<TableName> named) {
         return named.isEmpty()
-                ? source().tables().stream().map(SourceConfig.Table::name).toList()
+                ? source().tableNames()
                 : named.stream().distinct().toList();
     }
 

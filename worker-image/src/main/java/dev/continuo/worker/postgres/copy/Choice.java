@@ -47,8 +47,7 @@ record Choice(List<Item> items, List<String> warnings) {
     static Choice observe(Connection connection, SourceConfig source, String role) throws SQLException {
         Map<TableName, String> queries = requireNonNull(source.copy()).queries().stream()
                 .collect(Collectors.toMap(CopyOptions.Query::table, CopyOptions.Query::sql));
-        List<TableName> named =
-                source.tables().stream().map(SourceConfig.Table::name).toList();
+        List<TableName> named = source.tableNames();
         List<Item> items = new ArrayList<>();
         List<String> warnings = new ArrayList<>();
         for (TableName name : Stream.concat(named.stream(), Candidates.matching(connection, source).stream())

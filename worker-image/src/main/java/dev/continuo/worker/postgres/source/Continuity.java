@@ -38,7 +38,7 @@ final class Continuity {
 
     Continuity(Context context, Provisioner provisioner, boolean suspended) {
         this.source = context.source();
-        this.tables = source.tables().stream().map(SourceConfig.Table::name).toList();
+        this.tables = source.tableNames();
         this.context = context;
         this.checkpoint = context.checkpoint();
         this.provisioner = provisioner;

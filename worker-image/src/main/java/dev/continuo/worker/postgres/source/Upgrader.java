@@ -9,7 +9,6 @@ import dev.continuo.protocol.Outcome.Kind;
 import dev.continuo.protocol.Outcome.Phase;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.Requests;
-import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.postgres.source.Handover.Ending;
 import dev.continuo.worker.postgres.source.Handover.Step;
@@ -50,8 +49,7 @@ final class Upgrader {
         this.fence =
                 new Fence(context.source().postgres(), context.connections().connector());
 
-        this.tables =
-                context.source().tables().stream().map(SourceConfig.Table::name).toList();
+        this.tables = context.source().tableNames();
     }
 
     /** The steps that need no stream, or must not wait for one. */

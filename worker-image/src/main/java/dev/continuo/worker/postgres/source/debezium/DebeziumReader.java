@@ -46,7 +46,7 @@ public final class DebeziumReader implements Reader {
         this.connectFormat =
                 source.format() == SourceConfig.Format.JsonWithSchema ? new ConnectFormat(source.debezium()) : null;
         Decoderbufs.checkTables(source, connector);
-        Refusals.check(source.tables().stream().map(SourceConfig.Table::name).toList(), connector);
+        Refusals.check(source.tableNames(), connector);
     }
 
     @Override
