@@ -52,10 +52,9 @@ class BoundariesTest {
                 .check(WORKER);
     }
 
-    /** The runtime borrows pgjdbc's factory for TLS without verification. */
     @ParameterizedTest
     @CsvSource({
-        "org.postgresql, postgres runtime",
+        "org.postgresql, postgres",
         "org.mariadb, mysql",
         "com.mongodb, mongodb",
         "redis.clients, redis",

@@ -3,17 +3,15 @@ package dev.continuo.worker.mysql;
 import dev.continuo.protocol.ClientCertificate;
 import dev.continuo.protocol.Json;
 import dev.continuo.protocol.PostgresConnection;
-import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.TlsContexts;
 import dev.continuo.worker.runtime.Host;
-import dev.continuo.worker.runtime.ProblemException;
+import dev.continuo.worker.runtime.TlsModes;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketException;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLException;
@@ -23,25 +21,21 @@ import javax.net.ssl.TrustManager;
 import org.mariadb.jdbc.Configuration;
 import org.mariadb.jdbc.HostAddress;
 import org.mariadb.jdbc.client.tls.HostnameVerifier;
-import org.mariadb.jdbc.client.tls.MariaDbX509TrustingManager;
 import org.mariadb.jdbc.export.ExceptionFactory;
 import org.mariadb.jdbc.plugin.TlsSocketPlugin;
 
 /** TLS from PEM files, with the modes that PostgreSQL has. The driver makes one by name, and checks the host name itself. */
 public final class Tls implements TlsSocketPlugin {
     private static final String FILES = "continuoTls";
-    private static final List<String> MODES =
-            List.of("disable", "allow", "prefer", "require", "verify-ca", "verify-full");
 
     static boolean isOptional(PostgresConnection.Tls tls) {
         return tls.mode().equals("prefer") || tls.mode().equals("allow");
     }
 
     static Map<String, String> settings(PostgresConnection.Tls tls) {
-        if (!MODES.contains(tls.mode()) || (tls.mode().equals("verify-ca") && tls.caFile() == null)) {
-            throw new ProblemException(Problem.blocked(
-                    "InvalidTlsMode",
-                    "tls.mode must be one of " + String.join(", ", MODES) + ", and verify-ca needs tls.caSecret."));
+        if (!TlsModes.ALL.contains(tls.mode()) || (tls.mode().equals("verify-ca") && tls.caFile() == null)) {
+            throw TlsModes.invalid("tls.mode must be one of " + String.join(", ", TlsModes.ALL)
+                    + ", and verify-ca needs tls.caSecret.");
         }
         return Map.of(
                 "sslMode",
@@ -55,9 +49,8 @@ public final class Tls implements TlsSocketPlugin {
     /** For the binlog's connection. */
     static SSLSocket over(Socket socket, Host host, PostgresConnection.Tls tls) throws SocketException {
         try {
-            SSLSocket secured = (SSLSocket) TlsContexts.of(trust(tls), tls.client())
-                    .getSocketFactory()
-                    .createSocket(socket, host.name(), host.port(), true);
+            SSLSocket secured = (SSLSocket)
+                    TlsModes.context(tls).getSocketFactory().createSocket(socket, host.name(), host.port(), true);
             secured.startHandshake();
             if (tls.mode().equals("verify-full")) {
                 new Tls().verify(host.name(), secured.getSession(), 0);
@@ -66,14 +59,6 @@ public final class Tls implements TlsSocketPlugin {
         } catch (GeneralSecurityException | IOException e) {
             throw (SocketException) new SocketException("TLS failed").initCause(e);
         }
-    }
-
-    private static TrustManager[] trust(PostgresConnection.Tls tls) throws GeneralSecurityException, IOException {
-        boolean checksIssuer =
-                tls.mode().startsWith("verify-") || (tls.mode().equals("require") && tls.caFile() != null);
-        return checksIssuer
-                ? TlsContexts.trusting(tls.caFile())
-                : new TrustManager[] {new MariaDbX509TrustingManager()};
     }
 
     private static PostgresConnection.Tls files(Configuration settings) {
@@ -89,7 +74,7 @@ public final class Tls implements TlsSocketPlugin {
     public TrustManager[] getTrustManager(Configuration settings, ExceptionFactory failures, HostAddress host)
             throws SQLException {
         try {
-            return trust(files(settings));
+            return TlsModes.trust(files(settings));
         } catch (GeneralSecurityException | IOException e) {
             throw new SQLException(e);
         }

@@ -1,14 +1,10 @@
 package dev.continuo.worker.runtime;
 
 import dev.continuo.protocol.PostgresConnection;
-import dev.continuo.protocol.Problem;
-import dev.continuo.protocol.TlsContexts;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.List;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManager;
-import org.postgresql.ssl.NonValidatingFactory;
 
 /** PostgreSQL's TLS modes, for a server that does not negotiate TLS. */
 public record DirectTls(PostgresConnection.Tls tls) {
@@ -16,13 +12,10 @@ public record DirectTls(PostgresConnection.Tls tls) {
 
     public DirectTls {
         if (!MODES.contains(tls.mode())) {
-            throw invalid(
+            throw TlsModes.invalid(
                     "The server does not negotiate TLS, so tls.mode must be one of " + String.join(", ", MODES) + ".");
         }
-        if (tls.mode().equals("verify-ca") && tls.caFile() == null) {
-            throw invalid(
-                    "tls.mode verify-ca needs tls.caSecret, since a public CA signs for anyone. Give it, or use verify-full.");
-        }
+        TlsModes.requireCaIfNeeded(tls);
     }
 
     public boolean enabled() {
@@ -35,13 +28,6 @@ public record DirectTls(PostgresConnection.Tls tls) {
     }
 
     public SSLContext context() throws GeneralSecurityException, IOException {
-        TrustManager[] trust = tls.mode().equals("require") && tls.caFile() == null
-                ? new TrustManager[] {new NonValidatingFactory.NonValidatingTM()}
-                : TlsContexts.trusting(tls.caFile());
-        return TlsContexts.of(trust, tls.client());
-    }
-
-    private static ProblemException invalid(String message) {
-        return new ProblemException(Problem.blocked("InvalidTlsMode", message));
+        return TlsModes.context(tls);
     }
 }
