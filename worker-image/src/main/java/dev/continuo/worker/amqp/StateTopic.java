@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.continuo.protocol.Json;
 import dev.continuo.protocol.KafkaConnection;
 import dev.continuo.protocol.Problem;
+import dev.continuo.worker.runtime.PartitionReader;
 import dev.continuo.worker.runtime.ProblemException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,7 +26,6 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -121,22 +121,13 @@ final class StateTopic implements AutoCloseable {
     }
 
     private void readTo(long end, long askedNanos) {
-        long position = consumer.position(partition);
-        if (end < position) {
+        if (end < consumer.position(partition)) {
             throw new ProblemException(Problem.transientFault(
                     "Fenced",
                     "Topic " + partition.topic() + " is shorter than it was. The sink starts again from the positions"
                             + " that it holds now, so messages may repeat."));
         }
-        for (long movedNanos = System.nanoTime(); position < end; ) {
-            consumer.poll(POLL).forEach(this::apply);
-            if (consumer.position(partition) > position) {
-                position = consumer.position(partition);
-                movedNanos = System.nanoTime();
-            } else if (System.nanoTime() - movedNanos > DEADLINE.toNanos()) {
-                throw new TimeoutException("Reading " + partition.topic() + " made no progress.");
-            }
-        }
+        new PartitionReader<>(consumer, partition, POLL, DEADLINE).readTo(end, this::apply);
         unreadable.forEach((key, why) -> ProblemException.raise(Problem.blocked(
                 "OffsetsUnreadable",
                 "The record \"" + key + "\" on " + partition.topic() + " " + why

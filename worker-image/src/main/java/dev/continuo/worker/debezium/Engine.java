@@ -1,5 +1,6 @@
 package dev.continuo.worker.debezium;
 
+import dev.continuo.worker.runtime.Daemons;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
@@ -50,9 +51,7 @@ public final class Engine {
 
     /** Returns only when the handler ends the run. */
     public void run(Handler handler) throws Exception {
-        Thread thread = new Thread(engine, "debezium");
-        thread.setDaemon(true);
-        thread.start();
+        Thread thread = Daemons.start("debezium", engine);
         try {
             while (true) {
                 var batch = batches.poll(POLL_MILLIS, TimeUnit.MILLISECONDS);

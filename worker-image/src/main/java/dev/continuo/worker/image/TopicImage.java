@@ -1,6 +1,7 @@
 package dev.continuo.worker.image;
 
 import dev.continuo.protocol.KafkaConnection;
+import dev.continuo.worker.runtime.PartitionReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -9,7 +10,6 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** All that is committed to a topic, oldest first. */
@@ -54,20 +54,12 @@ public final class TopicImage {
                 if (end.getValue() > offsets) {
                     consumer.seek(end.getKey(), end.getValue() - offsets);
                 }
-                long position = consumer.position(end.getKey());
-                for (long movedAt = System.nanoTime(); position < end.getValue(); ) {
-                    for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
-                        if (record.key() != null) {
-                            visitor.visit(record);
-                        }
-                    }
-                    if (consumer.position(end.getKey()) > position) {
-                        position = consumer.position(end.getKey());
-                        movedAt = System.nanoTime();
-                    } else if (System.nanoTime() - movedAt > SILENCE_DEADLINE.toNanos()) {
-                        throw new TimeoutException("Reading " + end.getKey() + " made no progress.");
-                    }
-                }
+                new PartitionReader<>(consumer, end.getKey(), Duration.ofMillis(100), SILENCE_DEADLINE)
+                        .readTo(end.getValue(), record -> {
+                            if (record.key() != null) {
+                                visitor.visit(record);
+                            }
+                        });
             }
         }
     }

@@ -15,6 +15,7 @@ import com.mongodb.connection.ServerDescription;
 import com.mongodb.event.ServerDescriptionChangedEvent;
 import com.mongodb.event.ServerListener;
 import dev.continuo.protocol.MongoSource;
+import dev.continuo.worker.runtime.Daemons;
 import dev.continuo.worker.runtime.Host;
 import dev.continuo.worker.runtime.ProblemException;
 import java.time.Duration;
@@ -45,11 +46,7 @@ final class Member implements AutoCloseable {
 
     // Neither an interrupt nor closing the client wakes a thread that reads from a socket, so the caller is not that
     // thread.
-    private static final ExecutorService CALLS = Executors.newCachedThreadPool(task -> {
-        Thread thread = new Thread(task, "mongodb");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private static final ExecutorService CALLS = Executors.newCachedThreadPool(Daemons.named("mongodb"));
 
     private final MongoSource source;
     private final Host host;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.continuo.protocol.MySqlSource.Flavor;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.TableName;
+import dev.continuo.worker.runtime.Daemons;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.sql.Jdbc;
 import java.sql.Connection;
@@ -131,17 +132,13 @@ final class Session implements AutoCloseable {
 
     /** Also ends a running query. The driver connects again for that, so it is not waited for. */
     void abort() {
-        Thread thread = new Thread(
-                () -> {
-                    try {
-                        connection.abort(Runnable::run);
-                    } catch (SQLException e) {
-                        LoggerFactory.getLogger(Session.class).debug("Aborting failed", e);
-                    }
-                },
-                "abort");
-        thread.setDaemon(true);
-        thread.start();
+        Daemons.start("abort", () -> {
+            try {
+                connection.abort(Runnable::run);
+            } catch (SQLException e) {
+                LoggerFactory.getLogger(Session.class).debug("Aborting failed", e);
+            }
+        });
     }
 
     @Override

@@ -3,16 +3,14 @@ package dev.continuo.worker.preview;
 import dev.continuo.protocol.GapReason;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.TableName;
+import dev.continuo.worker.runtime.Failures;
 import dev.continuo.worker.source.Words;
 import java.math.BigInteger;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Decides whether Debezium can go on from its offset. It only compares facts. */
 final class Guard {
-    private static final int MAX_CAUSES = 20;
 
     private Guard() {}
 
@@ -39,8 +37,7 @@ final class Guard {
 
     /** Debezium has no type of exception for this, so its words decide. */
     static boolean saysPurged(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(MAX_CAUSES)
+        return Failures.causes(failure).stream()
                 .map(cause -> String.valueOf(cause.getMessage()))
                 .anyMatch(said -> said.contains("but this is no longer available on the server")
                         || said.contains("None of the log files contain offset SCN"));

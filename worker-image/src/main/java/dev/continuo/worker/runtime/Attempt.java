@@ -30,18 +30,14 @@ public final class Attempt implements AutoCloseable {
         if (closed) {
             throw new CancellationException("The attempt has ended");
         }
-        Thread thread = new Thread(
-                () -> {
-                    try {
-                        task.run();
-                    } catch (Exception | Error failure) {
-                        outcome.completeExceptionally(failure);
-                    }
-                },
-                name);
-        thread.setDaemon(true);
+        Thread thread = Daemons.start(name, () -> {
+            try {
+                task.run();
+            } catch (Exception | Error failure) {
+                outcome.completeExceptionally(failure);
+            }
+        });
         threads.add(thread);
-        thread.start();
         return thread;
     }
 

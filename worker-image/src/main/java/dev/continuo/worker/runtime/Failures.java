@@ -1,9 +1,10 @@
 package dev.continuo.worker.runtime;
 
 import dev.continuo.protocol.Problem;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a failure in the user's words. */
@@ -14,12 +15,11 @@ public final class Failures {
 
     /** @param driver explains what only the job knows, or answers null */
     public static Problem explain(Throwable failure, Function<Throwable, @Nullable Problem> driver) {
-        List<Throwable> causes = new ArrayList<>();
-        for (Throwable cause = failure; cause != null && causes.size() < MAX_CAUSES; cause = cause.getCause()) {
+        List<Throwable> causes = causes(failure);
+        for (Throwable cause : causes) {
             if (cause instanceof ProblemException known) {
                 return known.problem();
             }
-            causes.add(cause);
         }
         for (Throwable cause : causes) {
             Problem problem = driver.apply(cause);
@@ -32,5 +32,12 @@ public final class Failures {
         }
         return Problem.transientFault(
                 "WorkerError", "The worker failed and is trying again: " + causes.get(causes.size() - 1));
+    }
+
+    /** The failure itself, and then what led to it. */
+    public static List<Throwable> causes(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .limit(MAX_CAUSES)
+                .toList();
     }
 }

@@ -28,11 +28,7 @@ public final class StatusServer implements AutoCloseable {
         System.setProperty("sun.net.httpserver.maxRspTime", "10");
         System.setProperty("jdk.httpserver.maxConnections", Integer.toString(BACKLOG));
         server = HttpServer.create(new InetSocketAddress(config.statusHost(), config.statusPort()), BACKLOG);
-        threads = Executors.newFixedThreadPool(THREADS, task -> {
-            Thread thread = new Thread(task, "status");
-            thread.setDaemon(true);
-            return thread;
-        });
+        threads = Executors.newFixedThreadPool(THREADS, Daemons.named("status"));
         server.setExecutor(threads);
         String digest = config.digest();
         Supplier<WorkerStatus> status =

@@ -3,6 +3,7 @@ package dev.continuo.worker.sink;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.SinkConfig;
 import dev.continuo.worker.event.TableSchema;
+import dev.continuo.worker.runtime.Daemons;
 import dev.continuo.worker.runtime.ProblemException;
 import java.util.List;
 import java.util.Map;
@@ -75,9 +76,7 @@ final class Finisher implements AutoCloseable {
                 }
                 return true;
             });
-            Thread thread = new Thread(indexing, "indexer");
-            thread.setDaemon(true);
-            thread.start();
+            Daemons.start("indexer", indexing);
         }
         return indexing.isDone() && indexing.get();
     }

@@ -7,6 +7,7 @@ import dev.continuo.protocol.SinkConfig;
 import dev.continuo.protocol.WorkerConfig;
 import dev.continuo.protocol.WorkerStatus;
 import dev.continuo.worker.runtime.ConfigFile;
+import dev.continuo.worker.runtime.Daemons;
 import dev.continuo.worker.runtime.Health;
 import java.time.Duration;
 import java.util.List;
@@ -35,7 +36,7 @@ final class Verifier {
     private final Health health;
     private final Function<Throwable, Problem> explain;
     private final CountDownLatch stopping = new CountDownLatch(1);
-    private final Thread thread = new Thread(this::run, "verifier");
+    private final Thread thread = Daemons.named("verifier").newThread(this::run);
     private volatile List<Verification> requested = List.of();
     private volatile @Nullable Audit open;
 
@@ -50,7 +51,6 @@ final class Verifier {
         this.driver = driver;
         this.health = health;
         this.explain = explain;
-        thread.setDaemon(true);
     }
 
     void startOnce() {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.continuo.protocol.Json;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.WorkerConfig;
+import dev.continuo.worker.runtime.PartitionReader;
 import dev.continuo.worker.runtime.ProblemException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -14,7 +15,6 @@ import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.jspecify.annotations.Nullable;
@@ -43,16 +43,8 @@ public record CheckpointLog(Map<String, JsonNode> entries, long end) {
                     atLeast,
                     requireNonNull(consumer.endOffsets(List.of(partition)).get(partition)));
             Map<String, byte[]> latest = new HashMap<>();
-            long position = consumer.position(partition);
-            for (long movedAt = System.nanoTime(); position < end; ) {
-                consumer.poll(Duration.ofMillis(50)).forEach(record -> latest.put(record.key(), record.value()));
-                if (consumer.position(partition) > position) {
-                    position = consumer.position(partition);
-                    movedAt = System.nanoTime();
-                } else if (System.nanoTime() - movedAt > SILENCE_DEADLINE.toNanos()) {
-                    throw new TimeoutException("Reading " + partition.topic() + " made no progress.");
-                }
-            }
+            long position = new PartitionReader<>(consumer, partition, Duration.ofMillis(50), SILENCE_DEADLINE)
+                    .readTo(end, record -> latest.put(record.key(), record.value()));
             Map<String, JsonNode> entries = new HashMap<>();
             latest.forEach((key, value) -> {
                 if (value != null) {

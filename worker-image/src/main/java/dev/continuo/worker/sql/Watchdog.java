@@ -1,5 +1,6 @@
 package dev.continuo.worker.sql;
 
+import dev.continuo.worker.runtime.Daemons;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -18,11 +19,7 @@ public final class Watchdog implements AutoCloseable {
     }
 
     private final Connection connection;
-    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, task -> {
-        Thread thread = new Thread(task, "watchdog");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, Daemons.named("watchdog"));
 
     public Watchdog(Connection connection) {
         this.connection = connection;

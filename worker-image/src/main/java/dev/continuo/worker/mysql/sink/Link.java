@@ -5,6 +5,7 @@ import dev.continuo.protocol.MySqlSink;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.mysql.Login;
+import dev.continuo.worker.runtime.Daemons;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.sql.Jdbc;
 import dev.continuo.worker.sql.SqlDestination;
@@ -76,9 +77,7 @@ final class Link {
         Connection connection = Login.toPrimary(sink.endpoint()).connect();
         try {
             Link link = new Link(connection, sink.database());
-            Thread thread = new Thread(link::keepAlive, "keep-alive");
-            thread.setDaemon(true);
-            thread.start();
+            Daemons.start("keep-alive", link::keepAlive);
             return use.on(link);
         } catch (SQLException | RuntimeException e) {
             connection.close();
