@@ -3,6 +3,7 @@ package dev.continuo.protocol;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -19,6 +20,10 @@ public record CopyOptions(List<Query> queries) {
      * @param sql one read-only statement, which runs as the source's role
      */
     public record Query(TableName table, String sql) {}
+
+    public Map<TableName, String> sqlByTable() {
+        return queries.stream().collect(Collectors.toMap(Query::table, Query::sql));
+    }
 
     /** What the source asks for that a copy cannot do, as sentences. */
     List<String> faults(SourceConfig source) {

@@ -17,17 +17,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The checkpoint's entries during one attempt. */
 final class Checkpoint extends SourceCheckpoint {
-    private final KafkaSession kafka;
 
     Checkpoint(KafkaSession kafka, SourceProgress progress) {
         super(kafka, progress);
-        this.kafka = kafka;
     }
 
     /** Null until the stream has a start. */
     @Nullable
     Position position() {
-        return kafka.entry(Position.KEY, Position.class);
+        return entry(Position.KEY, Position.class);
     }
 
     @Override
@@ -37,13 +35,13 @@ final class Checkpoint extends SourceCheckpoint {
     }
 
     Lineage lineage() {
-        return requireNonNullElse(kafka.entry(Lineage.KEY, Lineage.class), Lineage.NONE);
+        return requireNonNullElse(entry(Lineage.KEY, Lineage.class), Lineage.NONE);
     }
 
     /** The hand-over that is under way, if any. */
     @Nullable
     Handover handover() {
-        Handover handover = kafka.entry(Handover.KEY, Handover.class);
+        Handover handover = entry(Handover.KEY, Handover.class);
         return handover == null || handover.step() == Handover.Step.Over ? null : handover;
     }
 

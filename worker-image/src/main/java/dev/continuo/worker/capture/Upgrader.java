@@ -13,9 +13,8 @@ import dev.continuo.worker.capture.Handover.Step;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.runtime.Restart;
 import dev.continuo.worker.source.CheckpointLog;
-import dev.continuo.worker.source.Words;
+import dev.continuo.worker.source.Upgrades;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,8 +59,7 @@ final class Upgrader {
             String message = "Another server answers. Set resume: true once it has all the data.";
             show(handover, Phase.Drained, "WaitingForResume", message);
             context.health().undecided();
-            throw new ProblemException(Problem.transientFault(
-                    "Upgrading", "The CdcUpgrade " + handover.name() + " has drained the source. " + message));
+            throw new ProblemException(Upgrades.drained(handover.name(), message));
         }
     }
 
@@ -70,9 +68,7 @@ final class Upgrader {
             Handover handover = advance();
             boolean settled = context.names().stream().noneMatch(continuity::needsComparing);
             if (handover == null) {
-                Optional<Requests.Upgrade> next = context.pending().upgrades().stream()
-                        .filter(one -> !one.abort())
-                        .findFirst();
+                Optional<Requests.Upgrade> next = Upgrades.next(context);
                 if (next.isPresent()) {
                     begin(next.get(), settled);
                 }
@@ -126,29 +122,7 @@ final class Upgrader {
 
     private void begin(Requests.Upgrade request, boolean settled) throws Exception {
         boolean fenced = request.fence() == Requests.Fence.Triggers;
-        Fence fence = database.fence();
-        List<Problem> obstacles = new ArrayList<>();
-        if (request.resume()) {
-            obstacles.add(Words.RESUME_TOO_EARLY);
-        }
-        if (!settled
-                || !context.pending().repairs().isEmpty()
-                || !context.pending().resends().isEmpty()) {
-            obstacles.add(Words.NOT_SETTLED);
-        }
-        if (fenced) {
-            obstacles.addAll(
-                    fence == null
-                            ? List.of(Problem.blocked(
-                                    "FenceUnsupported", "This database has no triggers. Use fence: None."))
-                            : fence.preflight(context.names()));
-        }
-        Optional<Problem> verdict = Words.together(obstacles);
-        if (verdict.isPresent()) {
-            context.outcomes().show(Outcome.held(Kind.Upgrade, request.name(), verdict.get()));
-        } else if (request.preflightOnly()) {
-            context.outcomes().show(Words.preflightPassed(request.name()));
-        } else {
+        if (Upgrades.mayBegin(context, request, settled, this::fenceFaults)) {
             long deadline = System.currentTimeMillis() + request.drainTimeoutSeconds() * 1000;
             save(new Handover(
                     CheckpointLog.VERSION,
@@ -161,11 +135,17 @@ final class Upgrader {
         }
     }
 
+    private List<Problem> fenceFaults() throws Exception {
+        Fence fence = database.fence();
+        return fence == null
+                ? List.of(Problem.blocked("FenceUnsupported", "This database has no triggers. Use fence: None."))
+                : fence.preflight(context.names());
+    }
+
     private void drain(Handover handover, boolean settled) throws Exception {
         if (mark == null) {
             show(handover, Phase.Running, "Draining", "Waiting for open writers. Do not upgrade yet.");
-            String message =
-                    "Writes are paused for the CdcUpgrade " + context.id().namespace() + "/" + handover.name() + ".";
+            String message = Upgrades.fenceMessage(context.id(), handover.name());
             if (!handover.fenced() || requireNonNull(database.fence()).raise(context.names(), message)) {
                 mark = database.mark();
                 show(handover, Phase.Running, "Draining", "Sending the last changes. Do not upgrade yet.");
@@ -177,7 +157,7 @@ final class Upgrader {
 
     private static Outcome outcome(Handover ended) {
         return switch (ended.ending()) {
-            case Failed -> Words.drainTimedOut(ended.name());
+            case Failed -> Upgrades.drainTimedOut(ended.name());
             case Aborted -> Outcome.of(Kind.Upgrade, ended.name(), Phase.Aborted, "Aborted", "Writes are allowed.");
             default ->
                 Outcome.of(

@@ -5,6 +5,7 @@ import dev.continuo.protocol.SourceConfig;
 import dev.continuo.worker.event.EventWriter;
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.runtime.Attempt;
+import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.source.Delivery;
 import dev.continuo.worker.source.Publisher;
 import dev.continuo.worker.source.SnapshotMeter;
@@ -41,4 +42,15 @@ public interface Original {
 
     /** Every table, at one moment. */
     List<Part> open() throws Exception;
+
+    /** @param warnings what was left out, and why */
+    static void requireCount(int tables, List<String> warnings) {
+        if (tables == 0 || tables > SourceConfig.MOST_TABLES) {
+            throw new ProblemException(Problem.blocked(
+                    tables == 0 ? "TableMissing" : "TooManyTables",
+                    "A copy takes from 1 to " + SourceConfig.MOST_TABLES + " tables, and spec.tables selects " + tables
+                            + " that can be copied. "
+                            + warnings.stream().findFirst().orElse("")));
+        }
+    }
 }

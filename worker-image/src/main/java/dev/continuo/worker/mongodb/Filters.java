@@ -1,6 +1,5 @@
 package dev.continuo.worker.mongodb;
 
-import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.source.Resend;
@@ -54,7 +53,6 @@ final class Filters {
     }
 
     static ProblemException invalid(TableName table, String why) {
-        return new ProblemException(Problem.blocked(
-                Resend.FILTER_INVALID, "The filter of " + table + " " + why.replaceFirst("\\.$", "") + "."));
+        return Resend.invalidFilter(table, why.replaceFirst("\\.$", "") + ".");
     }
 }

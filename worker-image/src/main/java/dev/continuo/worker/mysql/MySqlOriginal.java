@@ -2,7 +2,6 @@ package dev.continuo.worker.mysql;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.continuo.protocol.CopyOptions;
 import dev.continuo.protocol.MySqlSource;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.SourceConfig;
@@ -28,7 +27,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,18 +65,11 @@ public final class MySqlOriginal implements Original {
         charsets = new Charsets(connector.open(attempt));
         session.execute("USE " + Session.quote(source.database()));
         choose();
-        if (items.isEmpty() || items.size() > SourceConfig.MOST_TABLES) {
-            throw new ProblemException(Problem.blocked(
-                    items.isEmpty() ? "TableMissing" : "TooManyTables",
-                    "A copy takes from 1 to " + SourceConfig.MOST_TABLES + " tables, and spec.tables selects "
-                            + items.size() + " that can be copied. "
-                            + warnings.stream().findFirst().orElse("")));
-        }
+        Original.requireCount(items.size(), warnings);
     }
 
     private void choose() throws SQLException {
-        Map<TableName, String> queries = requireNonNull(config.copy()).queries().stream()
-                .collect(Collectors.toMap(CopyOptions.Query::table, CopyOptions.Query::sql));
+        Map<TableName, String> queries = requireNonNull(config.copy()).sqlByTable();
         Catalog catalog = new Catalog(session);
         List<TableName> named = config.tableNames();
         List<SourceConfig.Table> selected = Stream.concat(named.stream(), catalog.names(source.database()).stream())

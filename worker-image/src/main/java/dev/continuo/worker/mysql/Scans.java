@@ -105,7 +105,8 @@ record Scans(Connector connector, Session shared, MySqlSource source) {
     }
 
     private static ProblemException failed(TableName table, SQLException failure) {
-        return invalid(table, "failed with error " + failure.getErrorCode() + ". Run it yourself to see why.");
+        return Resend.invalidFilter(
+                table, "failed with error " + failure.getErrorCode() + ". Run it yourself to see why.");
     }
 
     /** A transaction is in the binlog a little before queries see it, and under semi-synchronous replication for longer. */
@@ -160,7 +161,7 @@ record Scans(Connector connector, Session shared, MySqlSource source) {
             if (!ABOUT_THE_TEXT.contains(e.getErrorCode())) {
                 throw failed(table, e);
             }
-            throw invalid(
+            throw Resend.invalidFilter(
                     table,
                     "is refused. " + requireNonNull(MySqlProblems.explain(e)).message());
         }
@@ -168,12 +169,8 @@ record Scans(Connector connector, Session shared, MySqlSource source) {
 
     private static String from(TableName table, @Nullable String filter) {
         if (filter != null && !new Tokens(filter).isEnclosable()) {
-            throw invalid(table, "must be one condition, with its brackets, quotes and comments closed.");
+            throw Resend.invalidFilter(table, "must be one condition, with its brackets, quotes and comments closed.");
         }
         return Session.quote(table) + (filter == null ? "" : " WHERE (\n" + filter + "\n)");
-    }
-
-    private static ProblemException invalid(TableName table, String rest) {
-        return new ProblemException(Problem.blocked(Resend.FILTER_INVALID, "The filter of " + table + " " + rest));
     }
 }

@@ -5,10 +5,16 @@ import dev.continuo.protocol.TlsProblems;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's failures, in the user's words. */
 public final class PostgresProblems {
     private PostgresProblems() {}
+
+    /** Null for a failure that is not PostgreSQL's. */
+    public static @Nullable Problem ofSource(Throwable failure) {
+        return failure instanceof SQLException sql ? explain(sql, "the source database") : null;
+    }
 
     /** @param server what to call the server in the message */
     public static Problem explain(SQLException failure, String server) {

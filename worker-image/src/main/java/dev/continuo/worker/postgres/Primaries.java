@@ -2,13 +2,12 @@ package dev.continuo.worker.postgres;
 
 import dev.continuo.protocol.PostgresConnection;
 import dev.continuo.protocol.Problem;
+import dev.continuo.worker.runtime.Failures;
 import dev.continuo.worker.runtime.Host;
-import dev.continuo.worker.runtime.ProblemException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** Tells which of several servers takes the writes. */
 public final class Primaries {
@@ -46,12 +45,7 @@ public final class Primaries {
         if (best != null) {
             return best;
         }
-        Problem worst = failures.stream()
-                .filter(problem -> problem.kind() == Problem.Kind.Blocked)
-                .findFirst()
-                .orElse(failures.get(0));
-        String all = failures.stream().map(Problem::message).collect(Collectors.joining(" "));
-        throw new ProblemException(new Problem(worst.kind(), worst.reason(), all, worst.requiredSql()));
+        throw Failures.ofAllHosts(failures);
     }
 
     public static boolean isStandby(Connection connection) throws SQLException {

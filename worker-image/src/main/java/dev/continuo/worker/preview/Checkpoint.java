@@ -8,22 +8,20 @@ import org.jspecify.annotations.Nullable;
 
 /** The checkpoint's entries during one attempt. */
 final class Checkpoint extends SourceCheckpoint {
-    private final KafkaSession kafka;
 
     Checkpoint(KafkaSession kafka, SourceProgress progress) {
         super(kafka, progress);
-        this.kafka = kafka;
     }
 
     /** Null until Debezium has given an offset, and so until anything is sent. */
     @Nullable
     Position position() {
-        return kafka.entry(Offset.KEY, Position.class);
+        return entry(Offset.KEY, Position.class);
     }
 
     @Nullable
     Captured captured() {
-        return kafka.entry(Captured.KEY, Captured.class);
+        return entry(Captured.KEY, Captured.class);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.continuo.protocol.Endpoint;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.RedisSource;
 import dev.continuo.worker.runtime.Attempt;
+import dev.continuo.worker.runtime.Failures;
 import dev.continuo.worker.runtime.Host;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.runtime.Restart;
@@ -11,7 +12,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** The server that takes the writes, as it was when it was found. */
@@ -37,12 +37,7 @@ public record Primary(Host host, Info info) {
         if (!found.isEmpty()) {
             return choose(found);
         }
-        Problem worst = failures.stream()
-                .filter(problem -> problem.kind() == Problem.Kind.Blocked)
-                .findFirst()
-                .orElse(failures.get(0));
-        String all = failures.stream().map(Problem::message).distinct().collect(Collectors.joining(" "));
-        throw new ProblemException(new Problem(worst.kind(), worst.reason(), all, List.of()));
+        throw Failures.ofAllHosts(failures);
     }
 
     Optional<Problem> refusal() {

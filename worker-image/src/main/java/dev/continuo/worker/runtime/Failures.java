@@ -4,6 +4,7 @@ import dev.continuo.protocol.Problem;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,5 +40,15 @@ public final class Failures {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .limit(MAX_CAUSES)
                 .toList();
+    }
+
+    /** For hosts of which none would do. It has all their messages, and the reason of the first that needs a person. */
+    public static ProblemException ofAllHosts(List<Problem> failures) {
+        Problem worst = failures.stream()
+                .filter(problem -> problem.kind() == Problem.Kind.Blocked)
+                .findFirst()
+                .orElse(failures.get(0));
+        String all = failures.stream().map(Problem::message).distinct().collect(Collectors.joining(" "));
+        return new ProblemException(new Problem(worst.kind(), worst.reason(), all, worst.requiredSql()));
     }
 }

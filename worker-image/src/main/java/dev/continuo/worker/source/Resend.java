@@ -1,9 +1,11 @@
 package dev.continuo.worker.source;
 
 import dev.continuo.protocol.Outcome;
+import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.runtime.Attempt;
+import dev.continuo.worker.runtime.ProblemException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -69,6 +71,11 @@ public final class Resend {
         this.table = table;
         this.client = client;
         this.watch = watch;
+    }
+
+    /** @param rest of a sentence that begins with the filter */
+    public static ProblemException invalidFilter(TableName table, String rest) {
+        return new ProblemException(Problem.blocked(FILTER_INVALID, "The filter of " + table + " " + rest));
     }
 
     /** What it sends is committed when it returns. Null where it was cancelled. */

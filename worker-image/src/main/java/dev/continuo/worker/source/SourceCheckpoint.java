@@ -31,12 +31,16 @@ public abstract class SourceCheckpoint {
     /** Null until the stream has a start. */
     public abstract @Nullable String positionText();
 
+    protected final <T> @Nullable T entry(String key, Class<T> type) {
+        return kafka.entry(key, type);
+    }
+
     public final Gaps gaps() {
-        return requireNonNullElse(kafka.entry(Gaps.KEY, Gaps.class), Gaps.NONE);
+        return requireNonNullElse(entry(Gaps.KEY, Gaps.class), Gaps.NONE);
     }
 
     public Allowance.Usage usage() {
-        return requireNonNullElse(kafka.entry(Allowance.KEY, Allowance.Usage.class), Allowance.Usage.NONE);
+        return requireNonNullElse(entry(Allowance.KEY, Allowance.Usage.class), Allowance.Usage.NONE);
     }
 
     /** Commits the entries together. */

@@ -1,7 +1,6 @@
 package dev.continuo.worker.source;
 
 import dev.continuo.protocol.GapReason;
-import dev.continuo.protocol.Outcome;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.TableName;
 import java.util.List;
@@ -12,11 +11,7 @@ import java.util.stream.Stream;
 /** What every source tells its user in the same way. */
 public final class Words {
     public static final String HOW_TO_REPAIR = "To repair it, apply a CdcSnapshot with mode: Repair.";
-    public static final Problem RESUME_TOO_EARLY = Problem.blocked(
-            "ResumeTooEarly", "Unset resume. It says that the new server is ready, so it comes after Drained.");
-    public static final Problem NOT_SETTLED = Problem.blocked(
-            "SourceNotSettled",
-            "A table is still being loaded or compared, or has a gap or a CdcSnapshot. The upgrade waits for that.");
+
     private static final int MOST_FINDINGS_SHOWN = 10;
     private static final int MOST_STATEMENTS = 100;
     private static final int MOST = 100;
@@ -92,25 +87,6 @@ public final class Words {
                 GapReason.TableChanged,
                 "The table " + several(tables)
                         + " was dropped, renamed or made a partition, and is no longer captured. Its topic stays as it is, and may lack its last changes.");
-    }
-
-    public static Outcome preflightPassed(String upgrade) {
-        return Outcome.of(
-                Outcome.Kind.Upgrade,
-                upgrade,
-                Outcome.Phase.Checked,
-                "PreflightPassed",
-                "Nothing stands in the way. Set preflightOnly: false to begin.");
-    }
-
-    public static Outcome drainTimedOut(String name) {
-        return Outcome.of(
-                Outcome.Kind.Upgrade,
-                name,
-                Outcome.Phase.Failed,
-                "DrainTimeout",
-                "The source was not drained within drainTimeout, so writes are allowed again. Do not upgrade. End long"
-                        + " transactions, let the source catch up, and apply a CdcUpgrade with another name.");
     }
 
     public static Problem keyHidden(TableName table, String column) {

@@ -2,10 +2,10 @@ package dev.continuo.worker.postgres.copy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.continuo.protocol.CopyOptions;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableName;
+import dev.continuo.worker.copy.Original;
 import dev.continuo.worker.postgres.source.Candidates;
 import dev.continuo.worker.postgres.source.CapturedTable;
 import dev.continuo.worker.runtime.ProblemException;
@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,8 +44,7 @@ record Choice(List<Item> items, List<String> warnings) {
     }
 
     static Choice observe(Connection connection, SourceConfig source, String role) throws SQLException {
-        Map<TableName, String> queries = requireNonNull(source.copy()).queries().stream()
-                .collect(Collectors.toMap(CopyOptions.Query::table, CopyOptions.Query::sql));
+        Map<TableName, String> queries = requireNonNull(source.copy()).sqlByTable();
         List<TableName> named = source.tableNames();
         List<Item> items = new ArrayList<>();
         List<String> warnings = new ArrayList<>();
@@ -76,13 +74,7 @@ record Choice(List<Item> items, List<String> warnings) {
                 warnings.add(name + " is left out. " + fault.get().message());
             }
         }
-        if (items.isEmpty() || items.size() > SourceConfig.MOST_TABLES) {
-            throw new ProblemException(Problem.blocked(
-                    items.isEmpty() ? "TableMissing" : "TooManyTables",
-                    "A copy takes from 1 to " + SourceConfig.MOST_TABLES + " tables, and spec.tables selects "
-                            + items.size() + " that can be copied. "
-                            + warnings.stream().findFirst().orElse("")));
-        }
+        Original.requireCount(items.size(), warnings);
         return new Choice(items, Words.bounded(warnings));
     }
 

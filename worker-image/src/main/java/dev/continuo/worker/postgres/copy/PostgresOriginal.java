@@ -29,7 +29,7 @@ public final class PostgresOriginal implements Original {
 
         @Override
         public @Nullable Problem explain(Throwable failure) {
-            return failure instanceof SQLException sql ? PostgresProblems.explain(sql, "the source database") : null;
+            return PostgresProblems.ofSource(failure);
         }
     }
 

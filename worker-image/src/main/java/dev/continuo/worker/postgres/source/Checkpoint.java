@@ -16,17 +16,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The checkpoint's entries during one attempt. Each getter answers with what Kafka has committed. */
 final class Checkpoint extends SourceCheckpoint {
-    private final KafkaSession kafka;
 
     Checkpoint(KafkaSession kafka, SourceProgress progress) {
         super(kafka, progress);
-        this.kafka = kafka;
     }
 
     /** Null until the slot is made. */
     @Nullable
     Position position() {
-        return kafka.entry(Position.KEY, Position.class);
+        return entry(Position.KEY, Position.class);
     }
 
     @Override
@@ -37,21 +35,21 @@ final class Checkpoint extends SourceCheckpoint {
 
     @Nullable
     Lineage lineage() {
-        return kafka.entry(Lineage.KEY, Lineage.class);
+        return entry(Lineage.KEY, Lineage.class);
     }
 
     Adopted adopted() {
-        return requireNonNullElse(kafka.entry(Adopted.KEY, Adopted.class), Adopted.NONE);
+        return requireNonNullElse(entry(Adopted.KEY, Adopted.class), Adopted.NONE);
     }
 
     ColumnHistory columns(TableName table) {
-        return requireNonNullElse(kafka.entry(ColumnHistory.key(table), ColumnHistory.class), ColumnHistory.NONE);
+        return requireNonNullElse(entry(ColumnHistory.key(table), ColumnHistory.class), ColumnHistory.NONE);
     }
 
     /** The hand-over that is under way, if any. */
     @Nullable
     Handover handover() {
-        Handover handover = kafka.entry(Handover.KEY, Handover.class);
+        Handover handover = entry(Handover.KEY, Handover.class);
         return handover == null || handover.step() == Handover.Step.Over ? null : handover;
     }
 

@@ -2,7 +2,6 @@ package dev.continuo.worker.postgres.source;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.continuo.protocol.Json;
-import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.runtime.ProblemException;
@@ -47,7 +46,8 @@ record Filter(String text) {
      */
     Optional<String> check(Connection connection, CapturedTable table, boolean mayQuote) throws SQLException {
         if (mayHoldTwoStatements() || text.contains("\0")) {
-            throw invalid(table.name(), "must be one SQL condition. Write a semicolon in a string as chr(59).");
+            throw Resend.invalidFilter(
+                    table.name(), "must be one SQL condition. Write a semicolon in a string as chr(59).");
         }
         Sql.execute(
                 connection,
@@ -73,7 +73,7 @@ record Filter(String text) {
             }
             boolean aboutTheText = Set.of("42601", "42703", "42883", "42804").contains(String.valueOf(e.getSQLState()));
             throw mayQuote || aboutTheText
-                    ? invalid(
+                    ? Resend.invalidFilter(
                             table.name(),
                             "is not one valid condition. PostgreSQL said: "
                                     + String.valueOf(e.getMessage())
@@ -96,15 +96,11 @@ record Filter(String text) {
 
     /** It has only the code, because the server's words can quote a row. */
     static ProblemException failed(TableName table, SQLException failure) {
-        return invalid(
+        return Resend.invalidFilter(
                 table,
                 "25006".equals(failure.getSQLState())
                         ? "tried to write, and it may only read."
                         : "failed with SQLSTATE " + failure.getSQLState() + ". Run it yourself to see why.");
-    }
-
-    private static ProblemException invalid(TableName table, String rest) {
-        return new ProblemException(Problem.blocked(Resend.FILTER_INVALID, "The filter of " + table + " " + rest));
     }
 
     private static JsonNode explain(Connection connection, CapturedTable table, String condition) throws SQLException {

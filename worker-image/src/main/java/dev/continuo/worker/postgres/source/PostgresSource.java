@@ -20,7 +20,6 @@ import dev.continuo.worker.source.SourceJob;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -114,10 +113,6 @@ public final class PostgresSource extends SourceJob {
 
     @Override
     public @Nullable Problem explain(Throwable failure) {
-        return explainSql(failure);
-    }
-
-    static @Nullable Problem explainSql(Throwable failure) {
-        return failure instanceof SQLException sql ? PostgresProblems.explain(sql, "the source database") : null;
+        return PostgresProblems.ofSource(failure);
     }
 }

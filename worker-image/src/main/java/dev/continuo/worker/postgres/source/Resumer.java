@@ -16,6 +16,7 @@ import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.postgres.source.Handover.Step;
 import dev.continuo.worker.source.Gaps;
 import dev.continuo.worker.source.TableComparer;
+import dev.continuo.worker.source.Upgrades;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -251,9 +252,6 @@ final class Resumer {
                 .show(Outcome.of(Kind.Upgrade, handover.name(), phase, why.reason(), why.message())
                         .withSql(handover.isFenced() ? List.of(fence.liftSql()) : List.of()));
         context.health().undecided();
-        context.health()
-                .stopped(Problem.transientFault(
-                        "Upgrading",
-                        "The CdcUpgrade " + handover.name() + " has drained the source. " + why.message()));
+        context.health().stopped(Upgrades.drained(handover.name(), why.message()));
     }
 }

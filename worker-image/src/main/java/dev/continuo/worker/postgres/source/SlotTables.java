@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.protocol.TableName;
+import dev.continuo.worker.postgres.PostgresProblems;
 import dev.continuo.worker.runtime.Attempt;
 import dev.continuo.worker.source.Coverage;
 import dev.continuo.worker.source.Resend;
@@ -113,6 +114,6 @@ final class SlotTables extends SnapshotScans implements Tables {
 
     @Override
     public @Nullable Problem explain(Throwable failure) {
-        return PostgresSource.explainSql(failure);
+        return PostgresProblems.ofSource(failure);
     }
 }

@@ -7,16 +7,14 @@ import dev.continuo.protocol.Gap;
 import dev.continuo.protocol.Outcome;
 import dev.continuo.protocol.Outcome.Kind;
 import dev.continuo.protocol.Outcome.Phase;
-import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.Requests;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.postgres.source.Handover.Ending;
 import dev.continuo.worker.postgres.source.Handover.Step;
 import dev.continuo.worker.runtime.Restart;
-import dev.continuo.worker.source.Words;
+import dev.continuo.worker.source.Upgrades;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -77,9 +75,7 @@ final class Upgrader {
         while (true) {
             Handover handover = checkpoint.handover();
             if (handover == null) {
-                Optional<Requests.Upgrade> next = context.pending().upgrades().stream()
-                        .filter(one -> !one.abort())
-                        .findFirst();
+                Optional<Requests.Upgrade> next = Upgrades.next(context);
                 leftovers = leftovers && !removeLeftovers();
                 if (next.isPresent() ? !begin(next.get(), continuity) : leftovers) {
                     Thread.sleep(SLOW_TICK.toMillis());
@@ -104,24 +100,11 @@ final class Upgrader {
     }
 
     private boolean begin(Requests.Upgrade request, Continuity continuity) throws Exception {
-        List<Problem> found = new ArrayList<>();
-        if (request.resume()) {
-            found.add(Words.RESUME_TOO_EARLY);
-        }
-        if (!continuity.isSettled()
-                || !context.pending().repairs().isEmpty()
-                || !context.pending().resends().isEmpty()) {
-            found.add(Words.NOT_SETTLED);
-        }
-        if (request.fence() == Requests.Fence.Triggers) {
-            found.addAll(fence.preflight(context.control(), tables, provisioner.settings()));
-        }
-        Optional<Problem> verdict = Words.together(found);
-        if (verdict.isPresent()) {
-            context.outcomes().show(Outcome.held(Kind.Upgrade, request.name(), verdict.get()));
-        } else if (request.preflightOnly()) {
-            context.outcomes().show(Words.preflightPassed(request.name()));
-        } else {
+        if (Upgrades.mayBegin(
+                context,
+                request,
+                continuity.isSettled(),
+                () -> fence.preflight(context.control(), tables, provisioner.settings()))) {
             save(Handover.begin(request, System.currentTimeMillis()));
         }
         return checkpoint.handover() != null;
@@ -161,8 +144,7 @@ final class Upgrader {
         marker = null;
         fenceRevision = null;
         showDraining(handover, "Raising the fence.");
-        String message =
-                "Writes are paused for the CdcUpgrade " + context.id().namespace() + "/" + handover.name() + ".";
+        String message = Upgrades.fenceMessage(context.id(), handover.name());
         Optional<String> busy =
                 fence.raise(tables, message, new Fence.Term(handover.name(), handover.deadlineMillis()), fenced);
         if (busy.isPresent()) {
@@ -218,7 +200,7 @@ final class Upgrader {
             case Aborted ->
                 Outcome.of(
                         Kind.Upgrade, name, Phase.Aborted, "Aborted", "The source has a slot, and writes are allowed.");
-            case TimedOut -> Words.drainTimedOut(name);
+            case TimedOut -> Upgrades.drainTimedOut(name);
         };
     }
 
