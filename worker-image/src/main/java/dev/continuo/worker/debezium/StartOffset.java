@@ -3,20 +3,12 @@ package dev.continuo.worker.debezium;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.continuo.protocol.Json;
-import java.nio.ByteBuffer;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import org.apache.kafka.connect.runtime.WorkerConfig;
-import org.apache.kafka.connect.storage.OffsetBackingStore;
-import org.apache.kafka.connect.util.Callback;
 import org.jspecify.annotations.Nullable;
 
-/** Debezium's offset store. It answers with one offset, made from the checkpoint, and keeps nothing that Debezium writes. */
-public final class StartOffset implements OffsetBackingStore {
+/** Answers with an offset that the engine's settings carry. */
+public final class StartOffset extends ReadOnlyOffsets {
     private static final String SETTING = "offset.storage.continuo.start";
 
     private byte @Nullable [] offset;
@@ -34,30 +26,7 @@ public final class StartOffset implements OffsetBackingStore {
     }
 
     @Override
-    public Future<Map<ByteBuffer, ByteBuffer>> get(Collection<ByteBuffer> keys) {
-        Map<ByteBuffer, ByteBuffer> offsets = new HashMap<>();
-        if (offset != null) {
-            for (ByteBuffer key : keys) {
-                offsets.put(key, ByteBuffer.wrap(offset));
-            }
-        }
-        return CompletableFuture.completedFuture(offsets);
+    protected byte @Nullable [] offset() {
+        return offset;
     }
-
-    @Override
-    public Future<Void> set(Map<ByteBuffer, ByteBuffer> values, Callback<Void> callback) {
-        callback.onCompletion(null, null);
-        return CompletableFuture.completedFuture(null);
-    }
-
-    @Override
-    public Set<Map<String, Object>> connectorPartitions(String connectorName) {
-        return Set.of();
-    }
-
-    @Override
-    public void start() {}
-
-    @Override
-    public void stop() {}
 }

@@ -1,7 +1,7 @@
 package dev.continuo.worker.preview;
 
 import dev.continuo.protocol.SourceConfig;
-import dev.continuo.protocol.TableName;
+import dev.continuo.worker.debezium.Patterns;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
@@ -21,7 +21,7 @@ final class Settings {
                 "database.password", login.credentials().password(),
                 "table.include.list",
                         source.tables().stream()
-                                .map(table -> pattern(table.name()))
+                                .map(table -> Patterns.of(table.name()))
                                 .collect(Collectors.joining(",")),
                 "snapshot.mode", source.snapshot().mode() == SourceConfig.SnapshotMode.Never ? "no_data" : "initial",
                 "heartbeat.interval.ms", Integer.toString(source.tuning().statusIntervalSeconds() * 1000)));
@@ -40,15 +40,5 @@ final class Settings {
         dialect.driverSettings(login).forEach((name, value) -> properties.put("driver." + name, value));
         properties.putAll(dialect.connectorSettings(login));
         return properties;
-    }
-
-    /** Debezium splits the list at commas, even within a quotation. */
-    private static String pattern(TableName table) {
-        return (table.schema() + "." + table.table())
-                .codePoints()
-                .mapToObj(c -> c == '_' || Character.isLetterOrDigit(c)
-                        ? Character.toString(c)
-                        : "\\x{" + Integer.toHexString(c) + "}")
-                .collect(Collectors.joining());
     }
 }

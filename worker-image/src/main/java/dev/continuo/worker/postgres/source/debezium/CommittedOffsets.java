@@ -1,25 +1,17 @@
 package dev.continuo.worker.postgres.source.debezium;
 
 import dev.continuo.protocol.Json;
+import dev.continuo.worker.debezium.ReadOnlyOffsets;
 import dev.continuo.worker.postgres.source.Lsn;
-import java.nio.ByteBuffer;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.function.Supplier;
-import org.apache.kafka.connect.runtime.WorkerConfig;
-import org.apache.kafka.connect.storage.OffsetBackingStore;
-import org.apache.kafka.connect.util.Callback;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Debezium's offset store. It answers with the checkpoint that Kafka has committed, and keeps nothing that Debezium
- * writes. Without {@code lsn_proc}, Debezium starts at that transaction's end and does not search the log itself.
+ * Answers with the checkpoint that Kafka has committed. Without {@code lsn_proc}, Debezium starts at that transaction's
+ * end and does not search the log itself.
  */
-public final class CommittedOffsets implements OffsetBackingStore {
+public final class CommittedOffsets extends ReadOnlyOffsets {
     // Debezium makes this class by name, so it cannot be handed anything. A worker runs one stream at a time.
     private static volatile @Nullable Supplier<Lsn> next;
 
@@ -31,32 +23,11 @@ public final class CommittedOffsets implements OffsetBackingStore {
     }
 
     @Override
-    public Future<Map<ByteBuffer, ByteBuffer>> get(Collection<ByteBuffer> keys) {
-        Map<ByteBuffer, ByteBuffer> offsets = new HashMap<>();
-        if (committed != null) {
-            long lsn = committed.get().value();
-            keys.forEach(key -> offsets.put(key, ByteBuffer.wrap(Json.write(Map.of("lsn", lsn, "lsn_commit", lsn)))));
+    protected byte @Nullable [] offset() {
+        if (committed == null) {
+            return null;
         }
-        return CompletableFuture.completedFuture(offsets);
+        long lsn = committed.get().value();
+        return Json.write(Map.of("lsn", lsn, "lsn_commit", lsn));
     }
-
-    @Override
-    public Future<Void> set(Map<ByteBuffer, ByteBuffer> values, Callback<Void> callback) {
-        callback.onCompletion(null, null);
-        return CompletableFuture.completedFuture(null);
-    }
-
-    @Override
-    public Set<Map<String, Object>> connectorPartitions(String connectorName) {
-        return Set.of();
-    }
-
-    @Override
-    public void configure(WorkerConfig config) {}
-
-    @Override
-    public void start() {}
-
-    @Override
-    public void stop() {}
 }

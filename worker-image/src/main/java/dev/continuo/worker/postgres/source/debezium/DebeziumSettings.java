@@ -2,7 +2,7 @@ package dev.continuo.worker.postgres.source.debezium;
 
 import dev.continuo.protocol.DebeziumOptions;
 import dev.continuo.protocol.SourceConfig;
-import dev.continuo.protocol.TableName;
+import dev.continuo.worker.debezium.Patterns;
 import dev.continuo.worker.postgres.Connector;
 import dev.continuo.worker.postgres.source.CapturedTable;
 import dev.continuo.worker.postgres.source.Snapshot;
@@ -24,9 +24,9 @@ final class DebeziumSettings {
                 "column.include.list",
                 tables.stream()
                         .map(table -> table.columns().stream()
-                                .map(column -> pattern(column.name()))
+                                .map(column -> Patterns.of(column.name()))
                                 .collect(Collectors.joining(
-                                        "|", pattern(table.captured().name()) + "\\.(?:", ")")))
+                                        "|", Patterns.of(table.captured().name()) + "\\.(?:", ")")))
                         .collect(Collectors.joining(",")));
 
         properties.putAll(Map.of(
@@ -81,7 +81,7 @@ final class DebeziumSettings {
                 "publication.name", source.postgres().publication(),
                 "publication.autocreate.mode", "disabled",
                 "table.include.list",
-                        tables.stream().map(table -> pattern(table.name())).collect(Collectors.joining(","))));
+                        tables.stream().map(table -> Patterns.of(table.name())).collect(Collectors.joining(","))));
         properties.putAll(Map.of(
                 "database.hostname", connector.host().name(),
                 "database.port", Integer.toString(connector.host().port()),
@@ -125,17 +125,5 @@ final class DebeziumSettings {
         properties.put(DebeziumOptions.TOMBSTONES, "false");
         properties.remove(DebeziumOptions.NULL_AS_DEFAULT);
         return properties;
-    }
-
-    /** Matches the name alone, and holds no comma to upset the list. */
-    private static String pattern(TableName name) {
-        return pattern(name.schema() + "." + name.table());
-    }
-
-    private static String pattern(String text) {
-        return text.codePoints()
-                .mapToObj(c ->
-                        Character.isLetterOrDigit(c) ? Character.toString(c) : "\\x{" + Integer.toHexString(c) + "}")
-                .collect(Collectors.joining());
     }
 }
