@@ -7,6 +7,7 @@ import dev.continuo.protocol.MySqlSource;
 import dev.continuo.protocol.PostgresConnection;
 import dev.continuo.protocol.SchemaHistoryOptions;
 import dev.continuo.worker.postgres.Sql;
+import dev.continuo.worker.sql.Jdbc;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -45,7 +46,7 @@ public record MySqlSchema(MySqlServer server, String name) {
         });
     }
 
-    public <T> List<T> rows(String query, Sql.RowMapper<T> mapper) {
+    public <T> List<T> rows(String query, Jdbc.Mapper<T> mapper) {
         return Unchecked.get(() -> {
             try (Connection connection = connect()) {
                 return Sql.rows(connection, query, mapper);

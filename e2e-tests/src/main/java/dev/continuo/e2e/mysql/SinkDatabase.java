@@ -6,7 +6,7 @@ import dev.continuo.protocol.MySqlSink;
 import dev.continuo.protocol.PostgresConnection;
 import dev.continuo.protocol.SinkConfig;
 import dev.continuo.protocol.TableName;
-import dev.continuo.worker.postgres.Sql;
+import dev.continuo.worker.sql.Jdbc;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.StringJoiner;
@@ -59,7 +59,7 @@ public record SinkDatabase(MySqlSchema schema) {
     }
 
     /** A table that the sink has yet to make has no rows. */
-    public <T> List<T> rowsIfThere(String query, Sql.RowMapper<T> mapper) {
+    public <T> List<T> rowsIfThere(String query, Jdbc.Mapper<T> mapper) {
         try {
             return schema.rows(query, mapper);
         } catch (IllegalStateException e) {

@@ -7,6 +7,7 @@ import dev.continuo.e2e.process.Unchecked;
 import dev.continuo.e2e.process.Wait;
 import dev.continuo.protocol.PostgresConnection;
 import dev.continuo.worker.postgres.Sql;
+import dev.continuo.worker.sql.Jdbc;
 import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -59,7 +60,7 @@ public record Database(String address, String name, String user, String password
         });
     }
 
-    public <T> List<T> rows(String query, Sql.RowMapper<T> mapper, Object... parameters) {
+    public <T> List<T> rows(String query, Jdbc.Mapper<T> mapper, Object... parameters) {
         return Unchecked.get(() -> {
             try (Connection connection = connect()) {
                 return Sql.rows(connection, query, mapper, parameters);

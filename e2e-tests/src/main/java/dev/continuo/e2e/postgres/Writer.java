@@ -4,6 +4,7 @@ import dev.continuo.e2e.process.Unchecked;
 import dev.continuo.e2e.process.Wait;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.postgres.Sql;
+import dev.continuo.worker.sql.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -124,7 +125,7 @@ public final class Writer implements AutoCloseable {
         for (int left = 1 + random.nextInt(MAX_STATEMENTS); left > 0; left--) {
             long id = 1L + thread + (long) THREADS * random.nextInt(KEYS_PER_THREAD);
             boolean delete = random.nextInt(5) == 0;
-            Sql.RowMapper<Change> change = row -> new Change(id, row.getLong(1), delete);
+            Jdbc.Mapper<Change> change = row -> new Change(id, row.getLong(1), delete);
             changes.addAll(
                     delete
                             ? Sql.rows(

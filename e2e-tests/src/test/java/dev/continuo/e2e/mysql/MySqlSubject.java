@@ -7,7 +7,7 @@ import dev.continuo.e2e.worker.WorkerProcess;
 import dev.continuo.protocol.GapReason;
 import dev.continuo.protocol.MySqlSource.Flavor;
 import dev.continuo.protocol.WorkerStatus;
-import dev.continuo.worker.postgres.Sql;
+import dev.continuo.worker.sql.Jdbc;
 import java.util.List;
 
 /** A primary and its replica, for the contract. */
@@ -43,7 +43,7 @@ final class MySqlSubject extends SqlSubject {
     }
 
     @Override
-    protected <T> List<T> query(String sql, Sql.RowMapper<T> mapper) {
+    protected <T> List<T> query(String sql, Jdbc.Mapper<T> mapper) {
         return database.rows(sql, mapper);
     }
 

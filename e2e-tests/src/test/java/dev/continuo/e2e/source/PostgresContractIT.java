@@ -8,7 +8,7 @@ import dev.continuo.e2e.worker.Pipeline;
 import dev.continuo.e2e.worker.WorkerProcess;
 import dev.continuo.protocol.GapReason;
 import dev.continuo.protocol.WorkerStatus.State;
-import dev.continuo.worker.postgres.Sql;
+import dev.continuo.worker.sql.Jdbc;
 import java.util.List;
 
 class PostgresContractIT extends SourceContract {
@@ -53,7 +53,7 @@ class PostgresContractIT extends SourceContract {
         }
 
         @Override
-        protected <T> List<T> query(String sql, Sql.RowMapper<T> mapper) {
+        protected <T> List<T> query(String sql, Jdbc.Mapper<T> mapper) {
             return database.rows(sql, mapper);
         }
 

@@ -1,7 +1,7 @@
 package dev.continuo.e2e.source;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.continuo.worker.postgres.Sql;
+import dev.continuo.worker.sql.Jdbc;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -19,7 +19,7 @@ public abstract class SqlSubject implements SourceContract.Subject {
     /** On the present primary. */
     protected abstract void execute(String sql);
 
-    protected abstract <T> List<T> query(String sql, Sql.RowMapper<T> mapper);
+    protected abstract <T> List<T> query(String sql, Jdbc.Mapper<T> mapper);
 
     @Override
     public final void put(long firstId, long lastId, long version) {

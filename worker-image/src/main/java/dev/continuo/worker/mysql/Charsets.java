@@ -109,7 +109,7 @@ final class Charsets {
     }
 
     private static String conversion(String charset, byte[] bytes) {
-        return "CONVERT(CONVERT(X'" + HexFormat.of().formatHex(bytes) + "' USING " + Session.quote(charset)
+        return "CONVERT(CONVERT(X'" + HexFormat.of().formatHex(bytes) + "' USING " + Names.quote(charset)
                 + ") USING utf8mb4)";
     }
 

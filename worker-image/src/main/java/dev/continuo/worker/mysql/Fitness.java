@@ -26,8 +26,8 @@ final class Fitness {
     /** MariaDB's catalog hides foreign keys from a user who can only read. */
     static Access access(Session session, TableName table) throws SQLException {
         try (Statement statement = session.statement()) {
-            statement.execute("SELECT * FROM " + Session.quote(table) + " LIMIT 0");
-            ResultSet shown = statement.executeQuery("SHOW CREATE TABLE " + Session.quote(table));
+            statement.execute("SELECT * FROM " + Names.quote(table) + " LIMIT 0");
+            ResultSet shown = statement.executeQuery("SHOW CREATE TABLE " + Names.quote(table));
             return shown.next() && cascades(shown.getString(2)) ? Access.Cascades : Access.Fine;
         } catch (SQLException e) {
             if (MySqlProblems.isDenied(e)) {
@@ -80,7 +80,7 @@ final class Fitness {
                     "EngineUnsupported",
                     name + " uses " + entry.engine()
                             + ", which has no snapshots and keeps changes that were rolled back. Move it to InnoDB.",
-                    "ALTER TABLE " + Session.quote(name) + " ENGINE = InnoDB;"));
+                    "ALTER TABLE " + Names.quote(name) + " ENGINE = InnoDB;"));
         }
         for (Column column : entry.definition().columns()) {
             if (column.kind() == Column.Kind.Unsupported) {

@@ -15,7 +15,7 @@ record Grants(String account, List<String> statements) {
         String user = session.value("SELECT CURRENT_USER()");
         int at = user.lastIndexOf('@');
         return new Grants(
-                Session.quote(user.substring(0, at)) + "@" + Session.quote(user.substring(at + 1)),
+                Names.quote(user.substring(0, at)) + "@" + Names.quote(user.substring(at + 1)),
                 // The rest of a line can hold the password's hash.
                 session.lines("SHOW GRANTS").stream()
                         .map(line -> line.text(0).replaceFirst("(?s) TO .*", ""))
@@ -28,11 +28,11 @@ record Grants(String account, List<String> statements) {
     }
 
     boolean has(String privilege, TableName table) {
-        String database = Session.quote(table.schema());
+        String database = Names.quote(table.schema());
         return has(privilege)
                 || has(privilege, database + ".*")
                 || has(privilege, database.replace("_", "\\_") + ".*")
-                || has(privilege, Session.quote(table));
+                || has(privilege, Names.quote(table));
     }
 
     private boolean has(String privilege, String object) {

@@ -114,7 +114,7 @@ public final class MySqlDatabase implements Database {
         List<Problem> found = new ArrayList<>(Preflight.ofSettings(source.flavor(), settings));
         Preflight.ofGrants(source.flavor(), Grants.of(session)).ifPresent(found::add);
         if (found.isEmpty()) {
-            session.execute("USE " + Session.quote(source.database()));
+            session.execute("USE " + Names.quote(source.database()));
             Preflight.ofFilters(source.database(), log.status(settings)).ifPresent(found::add);
             replicaId.claim(session).ifPresent(found::add);
             // MySQL counts what it leaves out as purged, which the guard sees.

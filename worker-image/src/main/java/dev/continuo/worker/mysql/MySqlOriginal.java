@@ -63,7 +63,7 @@ public final class MySqlOriginal implements Original {
         Connector connector = Connector.toPrimary(source);
         session = connector.open(attempt);
         charsets = new Charsets(connector.open(attempt));
-        session.execute("USE " + Session.quote(source.database()));
+        session.execute("USE " + Names.quote(source.database()));
         choose();
         Original.requireCount(items.size(), warnings);
     }
@@ -84,7 +84,7 @@ public final class MySqlOriginal implements Original {
             String query = queries.get(name);
             Optional<Problem> fault = query == null ? fault(table, entries.get(name)) : Optional.empty();
             if (fault.isEmpty()) {
-                items.add(new Item(table, query == null ? Session.quote(name) : enclose(name, query), query != null));
+                items.add(new Item(table, query == null ? Names.quote(name) : enclose(name, query), query != null));
             } else if (named.contains(name)) {
                 throw new ProblemException(fault.get());
             } else {

@@ -63,7 +63,7 @@ record ResultRows(
     }
 
     private static String selected(Column column) {
-        String name = Session.quote(column.name());
+        String name = Names.quote(column.name());
         return switch (column.kind()) {
             // Without ZEROFILL's zeros.
             case TinyInt, SmallInt, MediumInt, Int, BigInt, Decimal, Year -> name + " + 0";

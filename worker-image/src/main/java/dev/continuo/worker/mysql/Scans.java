@@ -39,7 +39,7 @@ record Scans(Connector connector, Session shared, MySqlSource source) {
         Session session = connector.open(attempt);
         Snapshot snapshot = beginAfter(session, handedOver);
         // Its lock keeps the columns as the catalog then shows them.
-        session.execute("SELECT 1 FROM " + Session.quote(table.name()) + " LIMIT 0");
+        session.execute("SELECT 1 FROM " + Names.quote(table.name()) + " LIMIT 0");
         Catalog.Entry entry = new Catalog(session)
                 .some(source.database(), List.of(table.name()))
                 .get(table.name());
@@ -171,6 +171,6 @@ record Scans(Connector connector, Session shared, MySqlSource source) {
         if (filter != null && !new Tokens(filter).isEnclosable()) {
             throw Resend.invalidFilter(table, "must be one condition, with its brackets, quotes and comments closed.");
         }
-        return Session.quote(table) + (filter == null ? "" : " WHERE (\n" + filter + "\n)");
+        return Names.quote(table) + (filter == null ? "" : " WHERE (\n" + filter + "\n)");
     }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.continuo.protocol.MySqlSource.Flavor;
 import dev.continuo.protocol.Problem;
-import dev.continuo.protocol.TableName;
 import dev.continuo.worker.runtime.Daemons;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.sql.Jdbc;
@@ -66,14 +65,6 @@ final class Session implements AutoCloseable {
             connection.close();
             throw e;
         }
-    }
-
-    static String quote(String name) {
-        return '`' + name.replace("`", "``") + '`';
-    }
-
-    static String quote(TableName name) {
-        return quote(name.schema()) + "." + quote(name.table());
     }
 
     Flavor flavor() {

@@ -35,7 +35,7 @@ final class TriggerFence implements Fence {
                 found.add(Problem.blocked(
                         "PrivilegeMissing",
                         "The fence needs TRIGGER on the tables. Grant it, or set ownerCredentialsSecret.",
-                        "GRANT TRIGGER ON " + Session.quote(database) + ".* TO " + grants.account() + ";"));
+                        "GRANT TRIGGER ON " + Names.quote(database) + ".* TO " + grants.account() + ";"));
             }
             if (!Settings.of(session).isOn("log_bin_trust_function_creators") && !grants.has("SUPER")) {
                 found.add(Problem.blocked(
@@ -57,7 +57,7 @@ final class TriggerFence implements Fence {
                     if (!present.contains(name(table, verb))) {
                         session.lines(
                                 "CREATE TRIGGER " + qualified(name(table, verb)) + " BEFORE " + verb + " ON "
-                                        + Session.quote(table)
+                                        + Names.quote(table)
                                         + " FOR EACH ROW SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = ?",
                                 message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)));
                     }
@@ -110,6 +110,6 @@ final class TriggerFence implements Fence {
     }
 
     private String qualified(String trigger) {
-        return Session.quote(database) + "." + Session.quote(trigger);
+        return Names.quote(database) + "." + Names.quote(trigger);
     }
 }

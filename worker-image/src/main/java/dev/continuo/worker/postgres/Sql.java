@@ -2,6 +2,7 @@ package dev.continuo.worker.postgres;
 
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.sql.Jdbc;
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -11,8 +12,6 @@ import java.util.stream.Collectors;
 /** Quoting, and statements that close after themselves. */
 public final class Sql {
     private Sql() {}
-
-    public interface RowMapper<T> extends Jdbc.Mapper<T> {}
 
     public static String identifier(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
@@ -35,14 +34,18 @@ public final class Sql {
         Jdbc.execute(connection, sql);
     }
 
-    public static <T> List<T> rows(Connection connection, String sql, RowMapper<T> mapper, Object... parameters)
+    public static <T> List<T> rows(Connection connection, String sql, Jdbc.Mapper<T> mapper, Object... parameters)
             throws SQLException {
         return Jdbc.rows(connection, sql, mapper, parameters);
     }
 
     /** For a query that always gives a row. */
-    public static <T> T row(Connection connection, String sql, RowMapper<T> mapper, Object... parameters)
+    public static <T> T row(Connection connection, String sql, Jdbc.Mapper<T> mapper, Object... parameters)
             throws SQLException {
         return rows(connection, sql, mapper, parameters).get(0);
+    }
+
+    public static List<String> texts(Array array) throws SQLException {
+        return List.of((String[]) array.getArray());
     }
 }

@@ -96,8 +96,7 @@ public final class RecordReader {
     }
 
     private static int[] find(int[] columns, TableSchema current, TableSchema shape) {
-        List<String> names =
-                shape.columns().stream().map(TableSchema.Column::name).toList();
+        List<String> names = SchemaHistory.names(shape);
         return IntStream.of(columns)
                 .map(i -> names.indexOf(current.columns().get(i).name()))
                 .toArray();

@@ -3,6 +3,7 @@ package dev.continuo.worker.mysql.sink;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.continuo.protocol.TableName;
+import dev.continuo.worker.mysql.Names;
 import dev.continuo.worker.sql.Jdbc;
 import dev.continuo.worker.sql.Table;
 import java.sql.ResultSet;

@@ -1,6 +1,7 @@
 package dev.continuo.worker.mysql.sink;
 
 import dev.continuo.worker.event.TableSchema;
+import dev.continuo.worker.mysql.Names;
 import dev.continuo.worker.sink.Metadata;
 import dev.continuo.worker.sql.Alterations;
 import dev.continuo.worker.sql.Target;
@@ -40,7 +41,7 @@ record Definitions(Link link, Target target) {
         }
         return "CREATE TABLE " + Names.checked(target.name().schema()) + "."
                 + Names.checked(target.name().table()) + " (" + String.join(", ", parts) + ")" + tableOptions(link)
-                + (mark.isEmpty() ? "" : " COMMENT " + Names.literal(mark));
+                + (mark.isEmpty() ? "" : " COMMENT " + SqlText.literal(mark));
     }
 
     /** One statement, so that all of it happens or none. Each clause names a column as it was before. */

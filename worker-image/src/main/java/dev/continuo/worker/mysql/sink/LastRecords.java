@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.event.RejectedException;
 import dev.continuo.worker.event.TableSchema;
+import dev.continuo.worker.mysql.Names;
 import dev.continuo.worker.sink.Change;
 import dev.continuo.worker.sink.Topic;
 import dev.continuo.worker.sql.RecordReader;

@@ -5,6 +5,7 @@ import dev.continuo.protocol.MySqlSink;
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.mysql.Login;
+import dev.continuo.worker.mysql.Names;
 import dev.continuo.worker.runtime.Daemons;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.sql.Jdbc;
@@ -198,7 +199,7 @@ final class Link {
     }
 
     void unlock(String what) throws SQLException {
-        execute("DO release_lock(" + Names.literal(lockName(what)) + ")");
+        execute("DO release_lock(" + SqlText.literal(lockName(what)) + ")");
     }
 
     /** Locks belong to the whole server. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.continuo.worker.event.Encoding;
 import dev.continuo.worker.event.RejectedException;
 import dev.continuo.worker.event.TableSchema;
+import dev.continuo.worker.mysql.Names;
 import dev.continuo.worker.sink.Row;
 import dev.continuo.worker.sql.Table;
 import java.math.BigDecimal;

@@ -6,6 +6,7 @@ import dev.continuo.protocol.Outcome;
 import dev.continuo.protocol.Problem;
 import dev.continuo.worker.event.RejectedException;
 import dev.continuo.worker.event.TableSchema;
+import dev.continuo.worker.mysql.Names;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.sink.Batch;
 import dev.continuo.worker.sink.CatchUp;

@@ -8,6 +8,7 @@ import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.SinkConfig;
 import dev.continuo.protocol.TableName;
 import dev.continuo.worker.event.TableSchema;
+import dev.continuo.worker.mysql.Names;
 import dev.continuo.worker.runtime.ProblemException;
 import dev.continuo.worker.sink.Indexer;
 import dev.continuo.worker.sql.Offsets;

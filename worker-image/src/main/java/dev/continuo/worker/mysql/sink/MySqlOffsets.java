@@ -3,6 +3,7 @@ package dev.continuo.worker.mysql.sink;
 import static java.util.Objects.requireNonNull;
 
 import dev.continuo.protocol.TableName;
+import dev.continuo.worker.mysql.Names;
 import dev.continuo.worker.sink.Position;
 import dev.continuo.worker.sink.Topic;
 import dev.continuo.worker.sql.Jdbc;
@@ -41,7 +42,7 @@ final class MySqlOffsets extends Offsets<MySqlTable> {
 
     @Override
     protected String describing(MySqlTable table) {
-        return "target = " + Names.literal(link.identity(table.name()));
+        return "target = " + SqlText.literal(link.identity(table.name()));
     }
 
     /**

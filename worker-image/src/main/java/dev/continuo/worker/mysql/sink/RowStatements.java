@@ -3,6 +3,7 @@ package dev.continuo.worker.mysql.sink;
 import static java.util.stream.Collectors.joining;
 
 import dev.continuo.protocol.TableName;
+import dev.continuo.worker.mysql.Names;
 import dev.continuo.worker.sink.Metadata;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.continuo.worker.event.Encoding;
 import dev.continuo.worker.event.TableSchema;
+import dev.continuo.worker.mysql.Names;
 import dev.continuo.worker.sink.Batch;
 import dev.continuo.worker.sink.Change;
 import dev.continuo.worker.sink.Metadata;

@@ -1,6 +1,7 @@
 package dev.continuo.worker.mysql.sink;
 
 import dev.continuo.protocol.TableName;
+import dev.continuo.worker.mysql.Names;
 import dev.continuo.worker.sql.Offsets;
 import dev.continuo.worker.sql.OwnTables;
 import java.sql.Connection;
@@ -66,7 +67,7 @@ record SinkTables(Link link) implements OwnTables {
 
     @Override
     public String literal(String text) {
-        return Names.literal(text);
+        return SqlText.literal(text);
     }
 
     private TableName table(Kind kind) {

@@ -44,7 +44,7 @@ final class SqlText {
             case Number, Bits -> text.append(new String(value, US_ASCII));
             case Bytes ->
                 text.append("x'").append(HexFormat.of().formatHex(value)).append('\'');
-            default -> text.append(Names.literal(new String(value, UTF_8)));
+            default -> text.append(literal(new String(value, UTF_8)));
         }
         return this;
     }
@@ -74,5 +74,15 @@ final class SqlText {
                     "the row is larger than the destination's max_allowed_packet of " + link.packetBytes() + " bytes");
         }
         return link.write(sql, parameters);
+    }
+
+    /**
+     * Holds no backslash. A {@link Link} takes one as itself, but the driver does not when it looks for JDBC's escapes in a
+     * prepared statement, and would then rewrite braces in the text that follows.
+     */
+    static String literal(String text) {
+        return text.indexOf('\\') < 0
+                ? "'" + text.replace("'", "''") + "'"
+                : "_utf8mb4 x'" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'";
     }
 }

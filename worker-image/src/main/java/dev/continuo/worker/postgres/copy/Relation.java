@@ -7,7 +7,6 @@ import dev.continuo.protocol.TableRules;
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.postgres.Sql;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
@@ -46,7 +45,11 @@ record Relation(long oid, String kind, List<String> primaryKey, List<String> gen
                         connection,
                         QUERY,
                         row -> new Relation(
-                                row.getLong(1), row.getString(2), texts(row, 3), texts(row, 4), row.getBoolean(5)),
+                                row.getLong(1),
+                                row.getString(2),
+                                Sql.texts(row.getArray(3)),
+                                Sql.texts(row.getArray(4)),
+                                row.getBoolean(5)),
                         name.schema(),
                         name.table())
                 .stream()
@@ -80,7 +83,11 @@ record Relation(long oid, String kind, List<String> primaryKey, List<String> gen
 
     /** The B-trees on plain columns, but for the key's own. */
     List<TableSchema.Index> indexes(Connection connection, List<String> key) throws SQLException {
-        return Sql.rows(connection, INDEXES, row -> new TableSchema.Index(texts(row, 1), row.getBoolean(2)), oid)
+        return Sql.rows(
+                        connection,
+                        INDEXES,
+                        row -> new TableSchema.Index(Sql.texts(row.getArray(1)), row.getBoolean(2)),
+                        oid)
                 .stream()
                 .filter(index -> !index.columns().equals(key) && Collections.disjoint(index.columns(), generated))
                 .distinct()
@@ -93,9 +100,5 @@ record Relation(long oid, String kind, List<String> primaryKey, List<String> gen
                 SELECT CASE WHEN bool_and(relkind IN ('r', 'p')) THEN max(pg_relation_size(oid)) / current_setting('block_size')::int ELSE 0 END
                 FROM pg_class WHERE oid = ?::oid OR oid IN (SELECT relid FROM pg_partition_tree(?::oid))
                 """, row -> row.getLong(1), oid, oid);
-    }
-
-    private static List<String> texts(ResultSet row, int column) throws SQLException {
-        return List.of((String[]) row.getArray(column).getArray());
     }
 }

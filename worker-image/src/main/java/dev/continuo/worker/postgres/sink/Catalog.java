@@ -133,15 +133,15 @@ record Catalog(Connection connection) {
                 connection,
                 INDEXES,
                 row -> new Table.Index(
-                        row.getString(1), row.getBoolean(2), texts(row, 3), texts(row, 4), row.getString(5)),
+                        row.getString(1),
+                        row.getBoolean(2),
+                        Sql.texts(row.getArray(3)),
+                        Sql.texts(row.getArray(4)),
+                        row.getString(5)),
                 table);
     }
 
     private static @Nullable List<String> labels(ResultSet row) throws SQLException {
-        return row.getString(1) == null ? null : texts(row, 1);
-    }
-
-    private static List<String> texts(ResultSet row, int column) throws SQLException {
-        return List.of((String[]) row.getArray(column).getArray());
+        return row.getString(1) == null ? null : Sql.texts(row.getArray(1));
     }
 }

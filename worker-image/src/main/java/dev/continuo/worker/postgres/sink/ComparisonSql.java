@@ -1,8 +1,11 @@
 package dev.continuo.worker.postgres.sink;
 
+import static dev.continuo.worker.postgres.sink.Statements.list;
+
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.sink.Metadata;
+import dev.continuo.worker.sink.SchemaHistory;
 import dev.continuo.worker.sql.Target;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -112,8 +115,7 @@ final class ComparisonSql {
 
     /** Gives the kind, then the text of each column of the source's key. */
     String samples(long count) {
-        List<String> names =
-                shape.columns().stream().map(TableSchema.Column::name).toList();
+        List<String> names = SchemaHistory.names(shape);
         int[] ordered = shape.key().stream().mapToInt(names::indexOf).toArray();
         // One of each kind comes before the second of any.
         return "SELECT kind, " + list(ordered, i -> text("d." + Stages.column(i))) + " FROM " + DIFFERENCES
@@ -203,9 +205,5 @@ final class ComparisonSql {
 
     private TargetTable.Column column(int i) {
         return table.column(shape.columns().get(i).name()).orElseThrow();
-    }
-
-    private static String list(int[] columns, IntFunction<String> text) {
-        return IntStream.of(columns).mapToObj(text).collect(Collectors.joining(", "));
     }
 }

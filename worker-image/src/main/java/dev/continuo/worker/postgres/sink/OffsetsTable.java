@@ -45,10 +45,10 @@ final class OffsetsTable extends Offsets<TargetTable> {
     protected boolean bind(Topic topic, TableName target, @Nullable TargetTable table, boolean created)
             throws SQLException {
         long targetOid = table == null ? 0 : table.oid();
-        String mine = " WHERE sink = ? AND topic = ?";
+
         List<Boolean> sameOffsetsTable = Sql.rows(
                 connection,
-                "SELECT own_oid = tableoid FROM _continuo.sink_offsets" + mine
+                "SELECT own_oid = tableoid FROM _continuo.sink_offsets" + OF_TOPIC
                         + " AND target_oid <> 0 AND (target_oid <> ?::oid OR ?)",
                 row -> row.getBoolean(1),
                 sink,
@@ -63,12 +63,13 @@ final class OffsetsTable extends Offsets<TargetTable> {
             }
             LOG.warn("Table {} was dropped or replaced; loading it again from the start of {}", target, topic.name());
             evict(topic.all());
-            change("DELETE FROM _continuo.sink_offsets" + mine, sink, topic.name());
+            Jdbc.update(connection, "DELETE FROM _continuo.sink_offsets" + OF_TOPIC, sink, topic.name());
         }
         // Rows that are right are not touched, since another replica may have them locked.
-        change(
+        Jdbc.update(
+                connection,
                 "UPDATE _continuo.sink_offsets SET target = t, target_oid = o, own_oid = tableoid"
-                        + " FROM (SELECT ?::text, ?::oid) given (t, o)" + mine
+                        + " FROM (SELECT ?::text, ?::oid) given (t, o)" + OF_TOPIC
                         + " AND (target, target_oid, own_oid) <> (t, o, tableoid)",
                 Sql.table(target),
                 targetOid,
@@ -81,7 +82,8 @@ final class OffsetsTable extends Offsets<TargetTable> {
     @Override
     protected void addMissing(Topic topic, TableName target, @Nullable TargetTable table) throws SQLException {
         long targetOid = table == null ? 0 : table.oid();
-        change(
+        Jdbc.update(
+                connection,
                 "INSERT INTO _continuo.sink_offsets (sink, topic, partition, version, topic_id, target, target_oid, own_oid)"
                         + " SELECT ?, ?, p, " + VERSION + ", ?, ?, ?::oid, '_continuo.sink_offsets'::regclass"
                         + " FROM generate_series(0, ? - 1) p"
@@ -133,10 +135,6 @@ final class OffsetsTable extends Offsets<TargetTable> {
     private boolean isEmpty(TableName table) throws SQLException {
         return Sql.rows(connection, "SELECT FROM " + Sql.table(table) + " LIMIT 1", row -> true)
                 .isEmpty();
-    }
-
-    private void change(String sql, Object... parameters) throws SQLException {
-        Jdbc.update(connection, sql, parameters);
     }
 
     private static String[] topics(Collection<TopicPartition> partitions) {

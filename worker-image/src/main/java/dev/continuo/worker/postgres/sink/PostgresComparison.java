@@ -16,6 +16,7 @@ import dev.continuo.worker.sql.KeyText;
 import dev.continuo.worker.sql.LettersTable;
 import dev.continuo.worker.sql.Offsets;
 import dev.continuo.worker.sql.RecordReader;
+import dev.continuo.worker.sql.SqlDestination;
 import dev.continuo.worker.sql.Target;
 import dev.continuo.worker.sql.Watchdog;
 import java.sql.Connection;
@@ -203,7 +204,7 @@ final class PostgresComparison implements Comparison {
 
     private void load(Watchdog.Work work) throws SQLException {
         step("BadRecord", () -> {
-            watchdog.within(PostgresDriver.WRITE_DEADLINE, work);
+            watchdog.within(SqlDestination.WRITE_DEADLINE, work);
             return true;
         });
     }
@@ -218,7 +219,7 @@ final class PostgresComparison implements Comparison {
     private void allowLong() throws SQLException {
         Sql.execute(connection, "SET LOCAL statement_timeout = " + COMPARE_DEADLINE.toMillis());
         connection.setNetworkTimeout(Runnable::run, (int)
-                COMPARE_DEADLINE.plus(PostgresDriver.CHECK_DEADLINE).toMillis());
+                COMPARE_DEADLINE.plus(SqlDestination.CHECK_DEADLINE).toMillis());
     }
 
     /** Commits unless something is held. The server's own words about a value may quote it, so they are left out. */
@@ -228,7 +229,7 @@ final class PostgresComparison implements Comparison {
             if (!holding) {
                 connection.commit();
             }
-            connection.setNetworkTimeout(Runnable::run, (int) PostgresDriver.WRITE_DEADLINE.toMillis());
+            connection.setNetworkTimeout(Runnable::run, (int) SqlDestination.WRITE_DEADLINE.toMillis());
             return result;
         } catch (SQLException e) {
             String state = Objects.requireNonNullElse(e.getNextException(), e).getSQLState();

@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Connects a sink to PostgreSQL. */
 public record PostgresDriver(ResourceId id, SinkConfig config) implements Destination.Driver {
-    static final Duration WRITE_DEADLINE = SqlDestination.WRITE_DEADLINE;
-    static final Duration CHECK_DEADLINE = SqlDestination.CHECK_DEADLINE;
 
     private static final List<String> SETTINGS = List.of(
             // A frozen replica's locks go before those who wait for them give up.
@@ -50,49 +48,45 @@ public record PostgresDriver(ResourceId id, SinkConfig config) implements Destin
             "row_security=off",
             "jit=off");
 
+    private static final List<String> INDEX_SETTINGS = List.of(
+            "idle_in_transaction_session_timeout='10s'",
+            "lock_timeout=0",
+            "default_transaction_isolation='read committed'",
+            "statement_timeout=" + PostgresIndexer.DEADLINE.toMillis());
+
     /** Ends the long statement of a replica that has died. Not every platform has the setting. */
     private static final String NOTICE_DEATH = "DO 'BEGIN SET client_connection_check_interval = 5000;"
             + " EXCEPTION WHEN invalid_parameter_value THEN END'";
 
+    private interface Use<T> {
+        T on(Connection connection) throws SQLException;
+    }
+
     @Override
     public Audit audit() throws SQLException {
-        Connection connection =
-                Primaries.find(server(), "continuo verification " + id).open(WRITE_DEADLINE);
-        try {
-            Sql.execute(connection, "SET " + String.join("; SET ", AUDIT_SETTINGS) + "; " + NOTICE_DEATH);
-            return new PostgresAudit(Ddl.on(connection), id.toString(), config);
-        } catch (SQLException | RuntimeException e) {
-            connection.close();
-            throw e;
-        }
+        return connect(
+                "verification",
+                SqlDestination.WRITE_DEADLINE,
+                set(AUDIT_SETTINGS) + "; " + NOTICE_DEATH,
+                connection -> new PostgresAudit(Ddl.on(connection), id.toString(), config));
     }
 
     @Override
     public Destination open(Function<String, SchemaHistory> latest) throws SQLException {
-        Connection connection = Primaries.find(server(), "continuo sink " + id).open(WRITE_DEADLINE);
-        try {
-            Sql.execute(connection, "SET " + String.join("; SET ", SETTINGS));
-            return new PostgresDestination(Ddl.on(connection), id.toString(), config, latest);
-        } catch (SQLException | RuntimeException e) {
-            connection.close();
-            throw e;
-        }
+        return connect(
+                "sink",
+                SqlDestination.WRITE_DEADLINE,
+                set(SETTINGS),
+                connection -> new PostgresDestination(Ddl.on(connection), id.toString(), config, latest));
     }
 
     @Override
     public Indexer indexer() throws SQLException {
-        Connection connection =
-                Primaries.find(server(), "continuo indexes " + id).open(PostgresIndexer.DEADLINE.plus(CHECK_DEADLINE));
-        try {
-            Sql.execute(
-                    connection,
-                    "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = 0; SET default_transaction_isolation = 'read committed'; SET statement_timeout = "
-                            + PostgresIndexer.DEADLINE.toMillis() + "; " + NOTICE_DEATH);
-            return new PostgresIndexer(connection, config);
-        } catch (SQLException | RuntimeException e) {
-            connection.close();
-            throw e;
-        }
+        return connect(
+                "indexes",
+                PostgresIndexer.DEADLINE.plus(SqlDestination.CHECK_DEADLINE),
+                set(INDEX_SETTINGS) + "; " + NOTICE_DEATH,
+                connection -> new PostgresIndexer(connection, config));
     }
 
     @Override
@@ -110,7 +104,21 @@ public record PostgresDriver(ResourceId id, SinkConfig config) implements Destin
         return PostgresProblems.explain(first, "the destination");
     }
 
-    private PostgresConnection server() {
-        return ((PostgresSink) config.destination()).connection();
+    /** Closes the connection if its user cannot be made. */
+    private <T> T connect(String purpose, Duration deadline, String setUp, Use<T> use) throws SQLException {
+        PostgresConnection server = ((PostgresSink) config.destination()).connection();
+        Connection connection =
+                Primaries.find(server, "continuo " + purpose + " " + id).open(deadline);
+        try {
+            Sql.execute(connection, setUp);
+            return use.on(connection);
+        } catch (SQLException | RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    private static String set(List<String> settings) {
+        return "SET " + String.join("; SET ", settings);
     }
 }

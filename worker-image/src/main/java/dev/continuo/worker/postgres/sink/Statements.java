@@ -168,7 +168,7 @@ final class Statements {
                 .collect(Collectors.joining(", "));
     }
 
-    private static String list(int[] columns, IntFunction<String> text) {
+    static String list(int[] columns, IntFunction<String> text) {
         return IntStream.of(columns).mapToObj(text).collect(Collectors.joining(", "));
     }
 }

@@ -164,7 +164,10 @@ record CatalogFacts(
             throws SQLException {
         TableRules rules = wanted.rules();
         KeyFacts.Key primary = new KeyFacts.Key(
-                texts(row, "key"), texts(row, "key_forms"), texts(row, "unidentified"), row.getBoolean("otherwise"));
+                Sql.texts(row.getArray("key")),
+                Sql.texts(row.getArray("key_forms")),
+                Sql.texts(row.getArray("unidentified")),
+                row.getBoolean("otherwise"));
         KeyFacts facts = keys.get(row.getLong("oid"));
         if (facts == null && (rules.hidesValues() || rules.choosesKey())) {
             throw new Restart(wanted.name() + " was made while the catalog was read");
@@ -184,18 +187,14 @@ record CatalogFacts(
                 !primary.columns().isEmpty(),
                 row.getBoolean("whole_old_rows"),
                 facts == null ? List.of() : facts.names(),
-                texts(row, "unlogged"),
+                Sql.texts(row.getArray("unlogged")),
                 List.of((Long[]) row.getArray("ancestors").getArray()),
-                texts(row, "generated"),
+                Sql.texts(row.getArray("generated")),
                 row.getBoolean("readable"),
                 row.getBoolean("row_security"),
                 row.getBoolean("owned"),
                 row.getObject("membership", Long.class),
                 row.getBoolean("filtered"),
                 rulebook.under(rules, layouts.getOrDefault(row.getLong("oid"), Layout.UNKNOWN)));
-    }
-
-    private static List<String> texts(ResultSet row, String column) throws SQLException {
-        return List.of((String[]) row.getArray(column).getArray());
     }
 }

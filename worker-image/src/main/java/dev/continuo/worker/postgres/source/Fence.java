@@ -206,8 +206,11 @@ final class Fence {
                 connection,
                 MEMBERS,
                 row -> new Member(
-                        row.getString(1), row.getBoolean(2), row.getBoolean(3), row.getBoolean(4), List.of((String[])
-                                row.getArray(5).getArray())),
+                        row.getString(1),
+                        row.getBoolean(2),
+                        row.getBoolean(3),
+                        row.getBoolean(4),
+                        Sql.texts(row.getArray(5))),
                 tables.stream().map(Sql::table).toArray(String[]::new),
                 owner.credentials().username(),
                 function + "()");

@@ -77,7 +77,7 @@ public final class Types {
         String schema = row.getString("nspname");
         String name = row.getString("typname");
         if (row.getString("typtype").equals("e")) {
-            List<String> labels = List.of((String[]) row.getArray("labels").getArray());
+            List<String> labels = Sql.texts(row.getArray("labels"));
             return new Type(text, oid, List.of(new TableSchema.UserType(schema, name, labels, null)));
         }
         if (row.getString("typtype").equals("d")) {
