@@ -28,6 +28,14 @@ class BoundariesTest {
         slices().matching("dev.continuo.worker.(*)..").should().beFreeOfCycles().check(WORKER);
     }
 
+    @Test
+    void postgresReadersDoNotKnowEachOther() {
+        slices().matching("dev.continuo.worker.postgres.source.(*)")
+                .should()
+                .notDependOnEachOther()
+                .check(WORKER);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"postgres", "mysql", "mongodb", "redis", "amqp", "preview"})
     void onlyMainKnowsASystemsPackage(String system) {

@@ -3,6 +3,7 @@ package dev.continuo.e2e.kafka;
 import dev.continuo.e2e.process.ChildProcess;
 import dev.continuo.e2e.process.Command;
 import dev.continuo.e2e.process.Network;
+import dev.continuo.e2e.process.PrivateCa;
 import dev.continuo.e2e.process.Relay;
 import dev.continuo.e2e.process.Scratch;
 import dev.continuo.e2e.process.Tools;

@@ -1,10 +1,10 @@
 package dev.continuo.e2e.postgres;
 
 import com.sun.security.auth.module.UnixSystem;
-import dev.continuo.e2e.kafka.PrivateCa;
 import dev.continuo.e2e.process.ChildProcess;
 import dev.continuo.e2e.process.Command;
 import dev.continuo.e2e.process.Network;
+import dev.continuo.e2e.process.PrivateCa;
 import dev.continuo.e2e.process.Scratch;
 import dev.continuo.e2e.process.Tools;
 import dev.continuo.e2e.process.Unchecked;

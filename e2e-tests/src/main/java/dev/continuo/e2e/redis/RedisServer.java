@@ -3,9 +3,9 @@ package dev.continuo.e2e.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.continuo.e2e.kafka.PrivateCa;
 import dev.continuo.e2e.process.ChildProcess;
 import dev.continuo.e2e.process.Network;
+import dev.continuo.e2e.process.PrivateCa;
 import dev.continuo.e2e.process.Scratch;
 import dev.continuo.e2e.process.Tools;
 import dev.continuo.e2e.process.Wait;

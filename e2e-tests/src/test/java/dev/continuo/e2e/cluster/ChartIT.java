@@ -3,13 +3,13 @@ package dev.continuo.e2e.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.continuo.e2e.kafka.PrivateCa;
 import dev.continuo.e2e.kafka.TopicReader;
 import dev.continuo.e2e.postgres.Database;
 import dev.continuo.e2e.postgres.PostgresServer;
 import dev.continuo.e2e.postgres.Writer;
 import dev.continuo.e2e.process.Command;
 import dev.continuo.e2e.process.Network;
+import dev.continuo.e2e.process.PrivateCa;
 import dev.continuo.e2e.process.Scratch;
 import dev.continuo.e2e.process.Tools;
 import dev.continuo.e2e.process.Unchecked;

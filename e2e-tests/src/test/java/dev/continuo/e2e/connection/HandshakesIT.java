@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.continuo.e2e.kafka.KafkaBroker;
-import dev.continuo.e2e.kafka.PrivateCa;
 import dev.continuo.e2e.postgres.PostgresServer;
 import dev.continuo.e2e.process.Command;
+import dev.continuo.e2e.process.PrivateCa;
 import dev.continuo.e2e.process.Scratch;
 import dev.continuo.protocol.ClientCertificate;
 import dev.continuo.protocol.Credentials;

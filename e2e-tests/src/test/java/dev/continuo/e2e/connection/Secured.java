@@ -1,9 +1,9 @@
 package dev.continuo.e2e.connection;
 
 import dev.continuo.e2e.kafka.KafkaBroker;
-import dev.continuo.e2e.kafka.PrivateCa;
 import dev.continuo.e2e.postgres.PostgresServer;
 import dev.continuo.e2e.process.Command;
+import dev.continuo.e2e.process.PrivateCa;
 import dev.continuo.e2e.process.Scratch;
 import dev.continuo.e2e.process.Unchecked;
 import dev.continuo.protocol.ClientCertificate;

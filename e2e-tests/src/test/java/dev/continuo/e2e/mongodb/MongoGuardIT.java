@@ -3,9 +3,9 @@ package dev.continuo.e2e.mongodb;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.continuo.e2e.kafka.PrivateCa;
 import dev.continuo.e2e.process.Command;
 import dev.continuo.e2e.process.Network;
+import dev.continuo.e2e.process.PrivateCa;
 import dev.continuo.e2e.process.Scratch;
 import dev.continuo.protocol.Credentials;
 import dev.continuo.protocol.Endpoint;

@@ -3,8 +3,8 @@ package dev.continuo.e2e.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.continuo.e2e.kafka.PrivateCa;
 import dev.continuo.e2e.process.Network;
+import dev.continuo.e2e.process.PrivateCa;
 import dev.continuo.e2e.process.Scratch;
 import dev.continuo.e2e.process.Wait;
 import dev.continuo.protocol.MySqlSource;

@@ -3,8 +3,8 @@ package dev.continuo.e2e.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.continuo.e2e.kafka.PrivateCa;
 import dev.continuo.e2e.process.Network;
+import dev.continuo.e2e.process.PrivateCa;
 import dev.continuo.e2e.process.Scratch;
 import dev.continuo.e2e.process.Unchecked;
 import dev.continuo.protocol.Endpoint;

@@ -1,7 +1,7 @@
 package dev.continuo.operator.database;
 
 import dev.continuo.api.SourceMySql;
-import dev.continuo.operator.TableNames;
+import dev.continuo.operator.spec.TableNames;
 import dev.continuo.operator.worker.DatabaseAccess;
 import dev.continuo.protocol.MySqlSource;
 import dev.continuo.protocol.SchemaHistoryOptions;

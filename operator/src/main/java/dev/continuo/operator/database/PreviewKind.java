@@ -1,7 +1,7 @@
 package dev.continuo.operator.database;
 
 import dev.continuo.api.SourcePreview;
-import dev.continuo.operator.TableNames;
+import dev.continuo.operator.spec.TableNames;
 import dev.continuo.operator.worker.DatabaseAccess;
 import dev.continuo.protocol.PreviewSource;
 import dev.continuo.protocol.SchemaHistoryOptions;

@@ -3,7 +3,7 @@ package dev.continuo.operator.database;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.continuo.api.SourceRedis;
-import dev.continuo.operator.TableNames;
+import dev.continuo.operator.spec.TableNames;
 import dev.continuo.operator.status.Figures;
 import dev.continuo.operator.worker.DatabaseAccess;
 import dev.continuo.protocol.RedisSource;

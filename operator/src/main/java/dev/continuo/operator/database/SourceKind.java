@@ -3,7 +3,7 @@ package dev.continuo.operator.database;
 import dev.continuo.api.CdcSource;
 import dev.continuo.api.DatabaseEndpoint;
 import dev.continuo.api.SourceSpec;
-import dev.continuo.operator.TableNames;
+import dev.continuo.operator.spec.TableNames;
 import dev.continuo.operator.worker.DatabaseAccess;
 import dev.continuo.operator.worker.WorkerId;
 import dev.continuo.protocol.MySqlSource;

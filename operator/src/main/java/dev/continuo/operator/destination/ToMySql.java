@@ -1,7 +1,7 @@
 package dev.continuo.operator.destination;
 
 import dev.continuo.api.SinkMySql;
-import dev.continuo.operator.TableNames;
+import dev.continuo.operator.spec.TableNames;
 import dev.continuo.operator.worker.DatabaseAccess;
 import dev.continuo.protocol.MySqlSink;
 import dev.continuo.protocol.SinkDestination;

@@ -3,7 +3,7 @@ package dev.continuo.operator.destination;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.continuo.api.SinkSpec;
-import dev.continuo.operator.TableNames;
+import dev.continuo.operator.spec.TableNames;
 import dev.continuo.operator.worker.DatabaseAccess;
 import dev.continuo.protocol.PostgresSink;
 import dev.continuo.protocol.SinkDestination;

@@ -1,10 +1,10 @@
 package dev.continuo.worker.mysql.sink;
 
 import dev.continuo.worker.event.Encoding;
+import dev.continuo.worker.event.JsonString;
 import dev.continuo.worker.event.RejectedException;
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.sink.Row;
-import dev.continuo.worker.sql.JsonString;
 import java.util.Arrays;
 import java.util.Base64;
 

@@ -3,10 +3,10 @@ package dev.continuo.worker.postgres.sink;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.continuo.worker.event.Encoding;
+import dev.continuo.worker.event.JsonString;
 import dev.continuo.worker.event.RejectedException;
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.sink.Row;
-import dev.continuo.worker.sql.JsonString;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.Base64;

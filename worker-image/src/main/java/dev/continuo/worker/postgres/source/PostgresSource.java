@@ -8,7 +8,6 @@ import dev.continuo.worker.event.HashKey;
 import dev.continuo.worker.postgres.PostgresProblems;
 import dev.continuo.worker.postgres.Primaries;
 import dev.continuo.worker.postgres.source.debezium.DebeziumReader;
-import dev.continuo.worker.postgres.source.debezium.Decoderbufs;
 import dev.continuo.worker.postgres.source.pgoutput.NativeReader;
 import dev.continuo.worker.runtime.Attempt;
 import dev.continuo.worker.runtime.ConfigFile;

@@ -12,6 +12,7 @@ import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.postgres.source.CapturedTable;
 import dev.continuo.worker.postgres.source.Changes;
 import dev.continuo.worker.postgres.source.Column;
+import dev.continuo.worker.postgres.source.Decoderbufs;
 import dev.continuo.worker.postgres.source.Load;
 import dev.continuo.worker.postgres.source.Lsn;
 import dev.continuo.worker.postgres.source.Reader;

@@ -1,7 +1,8 @@
-package dev.continuo.operator;
+package dev.continuo.operator.spec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.continuo.operator.Obstacle;
 import dev.continuo.protocol.TableName;
 import dev.continuo.protocol.TablePattern;
 import java.util.List;

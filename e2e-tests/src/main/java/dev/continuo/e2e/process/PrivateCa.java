@@ -1,8 +1,5 @@
-package dev.continuo.e2e.kafka;
+package dev.continuo.e2e.process;
 
-import dev.continuo.e2e.process.Command;
-import dev.continuo.e2e.process.Network;
-import dev.continuo.e2e.process.Scratch;
 import dev.continuo.protocol.ClientCertificate;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package dev.continuo.operator;
+package dev.continuo.operator.spec;
 
 import java.time.Duration;
 

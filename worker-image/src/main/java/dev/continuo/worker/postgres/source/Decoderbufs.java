@@ -1,4 +1,4 @@
-package dev.continuo.worker.postgres.source.debezium;
+package dev.continuo.worker.postgres.source;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.continuo.protocol.DebeziumOptions;
@@ -6,7 +6,6 @@ import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.SourceConfig;
 import dev.continuo.worker.postgres.Connector;
 import dev.continuo.worker.postgres.Sql;
-import dev.continuo.worker.postgres.source.Transaction;
 import dev.continuo.worker.runtime.ProblemException;
 import io.debezium.connector.postgresql.proto.PgProto;
 import java.io.UncheckedIOException;
@@ -42,7 +41,7 @@ public final class Decoderbufs {
     }
 
     /** It comes before the guard, whose replay would take another plug-in's messages for a different history. */
-    public static void checkSlot(SourceConfig source, Connection connection) throws SQLException {
+    static void checkSlot(SourceConfig source, Connection connection) throws SQLException {
         String plugin = source.debezium().plugin();
         List<String> other = Sql.rows(
                 connection,
@@ -60,7 +59,7 @@ public final class Decoderbufs {
         }
     }
 
-    static void checkTables(SourceConfig source, Connector connector) throws SQLException {
+    public static void checkTables(SourceConfig source, Connector connector) throws SQLException {
         if (!source.debezium().plugin().equals(DebeziumOptions.DECODERBUFS)) {
             return;
         }

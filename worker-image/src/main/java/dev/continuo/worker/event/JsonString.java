@@ -1,4 +1,4 @@
-package dev.continuo.worker.sql;
+package dev.continuo.worker.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

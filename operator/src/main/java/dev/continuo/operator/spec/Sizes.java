@@ -1,4 +1,4 @@
-package dev.continuo.operator;
+package dev.continuo.operator.spec;
 
 import io.fabric8.kubernetes.api.model.Quantity;
 
