@@ -1,6 +1,6 @@
 package dev.continuo.e2e.bench;
 
-import dev.continuo.e2e.process.Network;
+import dev.continuo.e2e.worker.WorkerConfigs;
 import dev.continuo.e2e.worker.WorkerProcess;
 import dev.continuo.protocol.ResourceId;
 import dev.continuo.protocol.SinkConfig;
@@ -9,17 +9,18 @@ import dev.continuo.protocol.Topics;
 import dev.continuo.protocol.WorkerConfig;
 import dev.continuo.protocol.WorkerStatus;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Continuo's workers, with the settings that the operator gives by default. */
 final class ContinuoRoute implements Route {
     private final Rig rig;
+    private final WorkerConfigs configs;
     private final ResourceId id;
     private final Topic topic;
     private final SourceConfig source;
 
     ContinuoRoute(Rig rig, String name, Orders orders, SourceConfig.Reader reader) {
         this.rig = rig;
+        configs = WorkerConfigs.toRun(rig.kafka.connection());
         id = id(name + "_source");
         topic = new Topic(rig.kafka, Topics.forTable(id.qualified(), Orders.TABLE));
         rig.kafka.createTopic(id.checkpointTopic(), 1, Topics.stateSettings());
@@ -67,27 +68,15 @@ final class ContinuoRoute implements Route {
                 destination.destination(),
                 Topics.forSchemas(id.qualified()),
                 List.of(new SinkConfig.Table(topic.name(), destination.table())));
-        launch.addJvm(Figure.SINK_RSS, WorkerJvm.start(config(sinkId, null, sink), rig.options.workerFlags()));
+        launch.addJvm(Figure.SINK_RSS, WorkerJvm.start(configs.of(sinkId, sink), rig.options.workerFlags()));
         return sinkId.sinkGroup();
     }
 
     WorkerConfig sourceConfig() {
-        return config(id, source, null);
+        return configs.of(id, source);
     }
 
     private static ResourceId id(String name) {
         return new ResourceId("bench", name.replace('_', '-'));
-    }
-
-    private WorkerConfig config(ResourceId worker, @Nullable SourceConfig asSource, @Nullable SinkConfig asSink) {
-        return new WorkerConfig(
-                WorkerConfig.VERSION,
-                worker,
-                WorkerConfig.Intent.Run,
-                Network.HOST,
-                Network.freePort(),
-                rig.kafka.connection(),
-                asSource,
-                asSink);
     }
 }

@@ -6,8 +6,10 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
 /** A fixed address in front of a server, whose connections can be cut or stalled. Cuts and stalls nest. */
 public final class Relay implements AutoCloseable {
@@ -17,11 +19,18 @@ public final class Relay implements AutoCloseable {
     private final ServerSocket listener =
             Unchecked.get(() -> new ServerSocket(Network.freePort(), BACKLOG, InetAddress.getByName(Network.HOST)));
     private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
+    private final Predicate<ByteBuffer> gate;
     private volatile String target = "";
     private int cuts;
     private int stalls;
 
     public Relay() {
+        this(chunk -> true);
+    }
+
+    /** @param gate sees what a client sends, a chunk at a time. It may hold one back, or answer false to end that connection. */
+    public Relay(Predicate<ByteBuffer> gate) {
+        this.gate = gate;
         spawn(this::accept);
     }
 
@@ -79,8 +88,8 @@ public final class Relay implements AutoCloseable {
                 awaitRelease();
                 URI address = URI.create("//" + target);
                 try (Socket server = new Socket(address.getHost(), address.getPort())) {
-                    spawn(() -> pump(server, client));
-                    pump(client, server);
+                    spawn(() -> pump(server, client, chunk -> true));
+                    pump(client, server, gate);
                 }
             }
         } finally {
@@ -92,11 +101,13 @@ public final class Relay implements AutoCloseable {
         return cuts == 0 && clients.add(client);
     }
 
-    private void pump(Socket from, Socket to) throws IOException, InterruptedException {
+    private void pump(Socket from, Socket to, Predicate<ByteBuffer> passes) throws IOException, InterruptedException {
         try {
             to.setTcpNoDelay(true);
             byte[] buffer = new byte[BUFFER_BYTES];
-            for (int count; (count = from.getInputStream().read(buffer)) >= 0; ) {
+            for (int count;
+                    (count = from.getInputStream().read(buffer)) >= 0
+                            && passes.test(ByteBuffer.wrap(buffer, 0, count)); ) {
                 awaitRelease();
                 to.getOutputStream().write(buffer, 0, count);
             }

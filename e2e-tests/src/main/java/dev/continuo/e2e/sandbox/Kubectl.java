@@ -37,6 +37,15 @@ public record Kubectl(String namespace) {
         return Unchecked.get(() -> Json.MAPPER.readTree(Command.run(command)));
     }
 
+    /** A missing node if the resource has none of that type. */
+    public static JsonNode condition(JsonNode resource, String type) {
+        return resource.at("/status/conditions")
+                .valueStream()
+                .filter(condition -> condition.path("type").asText().equals(type))
+                .findFirst()
+                .orElse(Json.MAPPER.missingNode());
+    }
+
     /** As when its node dies: the pod gets no warning, and another takes its place. */
     public void killPod(String pod) {
         Sandbox.signalContainer(container(pod), "KILL");

@@ -16,7 +16,7 @@ public final class OperatorPods {
     private OperatorPods() {}
 
     public static List<String> all() {
-        return List.of(kubectl("get", "pods", SELECTOR, "-o", "jsonpath={.items[*].metadata.name}")
+        return List.of(KUBECTL.run("get", "pods", SELECTOR, "-o", "jsonpath={.items[*].metadata.name}")
                 .split(" "));
     }
 
@@ -24,7 +24,7 @@ public final class OperatorPods {
     public static String leader() {
         AtomicReference<String> leader = new AtomicReference<>("");
         Wait.until("a leader", () -> {
-            String holder = kubectl(
+            String holder = KUBECTL.run(
                     "get", "lease/continuo-operator", "--ignore-not-found", "-o", "jsonpath={.spec.holderIdentity}");
             leader.set(holder);
             return !holder.isEmpty() && all().contains(holder);
@@ -33,28 +33,19 @@ public final class OperatorPods {
     }
 
     public static void awaitReady() {
-        kubectl("rollout", "status", "deployment/continuo-operator", "--timeout=4m");
+        KUBECTL.run("rollout", "status", "deployment/continuo-operator", "--timeout=4m");
     }
 
     /** It does not wait for the next one. */
     public static void deleteLeader() {
-        kubectl("delete", "pod", leader(), "--grace-period=0", "--force");
-    }
-
-    /** As when its node dies: it cannot give up the lease, and does not come back. */
-    public static void kill(String pod) {
-        KUBECTL.killPod(pod);
+        KUBECTL.run("delete", "pod", leader(), "--grace-period=0", "--force");
     }
 
     public static String logs() {
-        return kubectl("logs", SELECTOR, "--ignore-errors", "--tail=-1");
+        return KUBECTL.run("logs", SELECTOR, "--ignore-errors", "--tail=-1");
     }
 
     public static String metrics(String pod) {
-        return kubectl("get", "--raw", "/api/v1/namespaces/" + NAMESPACE + "/pods/" + pod + ":8080/proxy/metrics");
-    }
-
-    public static String kubectl(String... arguments) {
-        return KUBECTL.run(arguments);
+        return KUBECTL.run("get", "--raw", "/api/v1/namespaces/" + NAMESPACE + "/pods/" + pod + ":8080/proxy/metrics");
     }
 }

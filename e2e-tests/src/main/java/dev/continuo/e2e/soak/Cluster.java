@@ -141,10 +141,7 @@ final class Cluster implements Platform {
     }
 
     private static boolean holds(JsonNode resource, String type) {
-        return resource.at("/status/conditions")
-                .valueStream()
-                .anyMatch(condition -> condition.path("type").asText().equals(type)
-                        && condition.path("status").asText().equals("True"));
+        return Kubectl.condition(resource, type).path("status").asText().equals("True");
     }
 
     private static Set<Gap> gaps(JsonNode list) {
@@ -174,7 +171,7 @@ final class Cluster implements Platform {
 
     private static String killOperator() {
         String leader = OperatorPods.leader();
-        OperatorPods.kill(leader);
+        OperatorPods.KUBECTL.killPod(leader);
         return "the lease went from " + leader + " to " + OperatorPods.leader();
     }
 

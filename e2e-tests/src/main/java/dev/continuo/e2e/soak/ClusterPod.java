@@ -16,42 +16,30 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** A worker that the operator made, and that Kubernetes replaces. */
-final class ClusterPod implements Pod {
+final class ClusterPod extends Pod {
     private static final Duration ANSWER_DEADLINE = Duration.ofSeconds(3);
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    private final String name;
     private final Replicas replicas;
     private final int number;
-    private volatile JsonNode status = MissingNode.getInstance();
 
     ClusterPod(String name, Replicas replicas, int number) {
-        this.name = name;
+        super(name);
         this.replicas = replicas;
         this.number = number;
     }
 
     @Override
-    public String name() {
-        return name;
-    }
-
-    @Override
-    public JsonNode status() {
-        return status;
-    }
-
-    @Override
-    public JsonNode poll() {
-        status = replicas.get(number).map(ClusterPod::ask).orElse(MissingNode.getInstance());
+    JsonNode ask() {
+        JsonNode status = replicas.get(number).map(ClusterPod::statusOf).orElse(MissingNode.getInstance());
         if (status.isMissingNode()) {
             replicas.list();
         }
         return status;
     }
 
-    private static JsonNode ask(Replica replica) {
+    private static JsonNode statusOf(Replica replica) {
         HttpRequest request = HttpRequest.newBuilder(URI.create("http://" + replica.address() + ":8080/status"))
                 .timeout(ANSWER_DEADLINE)
                 .build();
@@ -93,7 +81,7 @@ final class ClusterPod implements Pod {
     }
 
     private Replica awaitAnswer() {
-        Wait.until(name + " to run", () -> !poll().isMissingNode());
+        Wait.until(name() + " to run", () -> !poll().isMissingNode());
         return replicas.get(number).orElseThrow();
     }
 }

@@ -1,25 +1,47 @@
 package dev.continuo.e2e.soak;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.continuo.e2e.soak.check.Growth;
 import java.time.Duration;
 import java.util.Optional;
 
 /** A worker, through whatever replaces it. A fault answers what showed that it took effect. */
-interface Pod {
-    String name();
+abstract class Pod {
+    private final String name;
+    private volatile JsonNode status = MissingNode.getInstance();
+
+    Pod(String name) {
+        this.name = name;
+    }
+
+    final String name() {
+        return name;
+    }
 
     /** As of the last {@link #poll}, and empty where that got no answer. */
-    JsonNode status();
+    final JsonNode status() {
+        return status;
+    }
 
-    JsonNode poll();
+    final JsonNode poll() {
+        status = ask();
+        return status;
+    }
+
+    final void forgetStatus() {
+        status = MissingNode.getInstance();
+    }
+
+    /** A missing node where the worker gives no answer. */
+    abstract JsonNode ask();
 
     /** What is known of a worker that has ended by itself, once for each. Another takes its place. */
-    Optional<String> death();
+    abstract Optional<String> death();
 
-    Optional<Growth.Sample> footprint();
+    abstract Optional<Growth.Sample> footprint();
 
-    String kill();
+    abstract String kill();
 
-    String freeze(Duration hold) throws InterruptedException;
+    abstract String freeze(Duration hold) throws InterruptedException;
 }

@@ -14,41 +14,30 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** A worker that is started again when it ends, as Kubernetes would. */
-final class ProcessPod implements Pod, AutoCloseable {
-    private final String name;
+final class ProcessPod extends Pod implements AutoCloseable {
+
     private final Supplier<WorkerConfig> configs;
     private final List<Path> overlay;
     private Requests requests = Requests.NONE;
     private volatile WorkerProcess process;
-    private volatile JsonNode status = MissingNode.getInstance();
+
     private boolean closed;
 
     /** @param configs gives the same config each time, but for a new status port */
     ProcessPod(String name, Supplier<WorkerConfig> configs, List<Path> overlay) {
-        this.name = name;
+        super(name);
         this.configs = configs;
         this.overlay = overlay;
         process = WorkerProcess.startDisposable(configs.get(), overlay);
     }
 
     @Override
-    public String name() {
-        return name;
-    }
-
-    @Override
-    public JsonNode status() {
-        return status;
-    }
-
-    @Override
-    public JsonNode poll() {
+    JsonNode ask() {
         try {
-            status = Event.read(process.get("/status"));
+            return Event.read(process.get("/status"));
         } catch (IllegalStateException noAnswer) {
-            status = MissingNode.getInstance();
+            return MissingNode.getInstance();
         }
-        return status;
     }
 
     synchronized void request(Requests latest) {
@@ -73,7 +62,7 @@ final class ProcessPod implements Pod, AutoCloseable {
     @Override
     public synchronized String kill() {
         process.kill();
-        return name + " ended with code " + replace().awaitExit();
+        return name() + " ended with code " + replace().awaitExit();
     }
 
     @Override
@@ -82,7 +71,7 @@ final class ProcessPod implements Pod, AutoCloseable {
         frozen.freeze();
         Thread.sleep(hold.toMillis());
         frozen.thaw();
-        return name + " stood still for " + hold.toMillis() + " ms";
+        return name() + " stood still for " + hold.toMillis() + " ms";
     }
 
     /** As when a node is cut off: a new worker starts, and then the old one wakes beside it. */
@@ -105,7 +94,7 @@ final class ProcessPod implements Pod, AutoCloseable {
     private synchronized WorkerProcess replace() {
         WorkerProcess old = process;
         process = WorkerProcess.startDisposable(configs.get().withRequests(requests), overlay);
-        status = MissingNode.getInstance();
+        forgetStatus();
         return old;
     }
 }

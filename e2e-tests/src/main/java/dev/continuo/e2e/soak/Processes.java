@@ -1,20 +1,17 @@
 package dev.continuo.e2e.soak;
 
 import dev.continuo.e2e.postgres.PostgresServer;
-import dev.continuo.e2e.process.Network;
 import dev.continuo.e2e.worker.Pipeline;
+import dev.continuo.e2e.worker.WorkerConfigs;
 import dev.continuo.protocol.Requests;
 import dev.continuo.protocol.ResourceId;
-import dev.continuo.protocol.SinkConfig;
 import dev.continuo.protocol.SourceConfig;
-import dev.continuo.protocol.WorkerConfig;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Workers as plain processes. It plays the operator's part: it makes the topics, and hands the source its requests. */
 final class Processes implements Platform {
@@ -48,23 +45,12 @@ final class Processes implements Platform {
                 .onGap(plan.onGap())
                 .snapshot(new SourceConfig.Snapshot(SourceConfig.Snapshot.DEFAULT_PARALLELISM, ROWS_PER_SECOND))
                 .capture(Stream.of(Table.values()).map(Table::qualified).toArray(String[]::new));
-        pods.add(new ProcessPod("source", () -> config(sourceId(), pipeline.sourceConfig(), null), overlay));
+        WorkerConfigs configs = WorkerConfigs.toRun(broker.kafka.connection());
+        pods.add(new ProcessPod("source", () -> configs.of(sourceId(), pipeline.sourceConfig()), overlay));
         for (int n = 0; n < Rig.REPLICAS; n++) {
-            pods.add(new ProcessPod(
-                    "sink " + n, () -> config(pipeline.sinkId(), null, pipeline.sinkConfig()), List.of()));
+            pods.add(
+                    new ProcessPod("sink " + n, () -> configs.of(pipeline.sinkId(), pipeline.sinkConfig()), List.of()));
         }
-    }
-
-    private WorkerConfig config(ResourceId id, @Nullable SourceConfig source, @Nullable SinkConfig sink) {
-        return new WorkerConfig(
-                WorkerConfig.VERSION,
-                id,
-                WorkerConfig.Intent.Run,
-                Network.HOST,
-                Network.freePort(),
-                broker.kafka.connection(),
-                source,
-                sink);
     }
 
     @Override

@@ -4,7 +4,6 @@ import dev.continuo.e2e.kafka.KafkaBroker;
 import dev.continuo.e2e.postgres.Database;
 import dev.continuo.e2e.postgres.PostgresServer;
 import dev.continuo.e2e.postgres.TableComparison;
-import dev.continuo.e2e.process.Network;
 import dev.continuo.e2e.process.Scratch;
 import dev.continuo.e2e.process.Unchecked;
 import dev.continuo.e2e.process.Wait;
@@ -264,27 +263,11 @@ public final class Pipeline implements AutoCloseable {
     }
 
     public WorkerConfig workerConfig(SourceConfig config, WorkerConfig.Intent intent) {
-        return new WorkerConfig(
-                WorkerConfig.VERSION,
-                sourceId,
-                intent,
-                Network.HOST,
-                Network.freePort(),
-                kafka.quickConnection(),
-                config,
-                null);
+        return new WorkerConfigs(kafka.quickConnection(), intent).of(sourceId, config);
     }
 
     public WorkerConfig workerConfig(SinkConfig config, WorkerConfig.Intent intent) {
-        return new WorkerConfig(
-                WorkerConfig.VERSION,
-                sinkId,
-                intent,
-                Network.HOST,
-                Network.freePort(),
-                kafka.quickConnection(),
-                null,
-                config);
+        return new WorkerConfigs(kafka.quickConnection(), intent).of(sinkId, config);
     }
 
     public WorkerProcess startSource(String... jvmFlags) {

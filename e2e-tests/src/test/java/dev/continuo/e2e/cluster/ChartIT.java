@@ -219,7 +219,7 @@ class ChartIT {
             JsonNode policy = team.get("networkpolicy/" + worker).path("spec");
             assertThat(team.pods(selector(policy))).singleElement().asString().startsWith("pod/" + worker);
             JsonNode peer = policy.at("/ingress/0/from/0");
-            assertThat(OperatorPods.kubectl("get", "pods", "-l", selector(peer), "-o", "name"))
+            assertThat(OperatorPods.KUBECTL.run("get", "pods", "-l", selector(peer), "-o", "name"))
                     .contains(OperatorPods.leader());
             assertThat(peer.path("namespaceSelector").toString()).contains(OperatorPods.NAMESPACE);
             assertThat(policy.at("/ingress/0/from/1").toString()).contains("monitoring");

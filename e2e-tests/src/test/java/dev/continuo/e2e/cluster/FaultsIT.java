@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.continuo.e2e.postgres.Database;
 import dev.continuo.e2e.process.Network;
+import dev.continuo.e2e.sandbox.Kubectl;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -81,14 +82,15 @@ class FaultsIT {
         database.execute("INSERT INTO items VALUES (1)", "SELECT pg_drop_replication_slot('" + slot + "')");
         team.patch(source, "{\"spec\":{\"worker\":null}}");
         JsonNode halted = team.awaitState(source, "SlotMissing");
-        assertThat(Team.condition(halted, "Continuous").path("status").asText()).isEqualTo("False");
-        assertThat(Team.condition(halted, "Stalled").path("status").asText()).isEqualTo("True");
+        assertThat(Kubectl.condition(halted, "Continuous").path("status").asText())
+                .isEqualTo("False");
+        assertThat(Kubectl.condition(halted, "Stalled").path("status").asText()).isEqualTo("True");
         assertThat(team.kubectl("get", source)).containsPattern("table +False +SlotMissing +False ");
         assertThat(halted.at("/status/gaps/0/reason").asText()).isEqualTo("SlotMissing");
 
         team.patch(source, "{\"spec\":{\"worker\":{\"serviceAccountName\":\"absent\"}}}");
-        assertThat(Team.condition(team.awaitState(source, "PodRejected"), "Continuous"))
-                .isEqualTo(((ObjectNode) Team.condition(halted, "Continuous"))
+        assertThat(Kubectl.condition(team.awaitState(source, "PodRejected"), "Continuous"))
+                .isEqualTo(((ObjectNode) Kubectl.condition(halted, "Continuous"))
                         .put(
                                 "observedGeneration",
                                 halted.at("/metadata/generation").asInt() + 1));

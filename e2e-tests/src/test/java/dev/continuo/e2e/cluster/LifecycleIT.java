@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.continuo.e2e.postgres.Database;
 import dev.continuo.e2e.postgres.Writer;
 import dev.continuo.e2e.process.Wait;
+import dev.continuo.e2e.sandbox.Kubectl;
 import dev.continuo.e2e.sandbox.OperatorPods;
 import dev.continuo.e2e.sandbox.Sandbox;
 import dev.continuo.protocol.Topics;
@@ -133,7 +134,7 @@ class LifecycleIT {
                 .findFirst()
                 .orElseThrow();
         assertThat(reconciliations(standby)).isZero();
-        OperatorPods.kill(leader);
+        OperatorPods.KUBECTL.killPod(leader);
         awaitArrival(writer);
 
         long written = team.get(SINK).at("/status/rowsWritten").asLong();
@@ -170,7 +171,7 @@ class LifecycleIT {
         try {
             // The first message can be of the stream's broken connection.
             team.await(SOURCE, "to name the host", source -> {
-                JsonNode ready = Team.condition(source, "Ready");
+                JsonNode ready = Kubectl.condition(source, "Ready");
                 return ready.path("reason").asText().equals("DatabaseUnreachable")
                         && ready.path("message").asText().contains(shop.address());
             });
@@ -243,7 +244,7 @@ class LifecycleIT {
     void suspendedWorkersMoveNothingAndResumeWithChangedSettings() {
         team.kubectl("annotate", SOURCE, "continuo.dev/suspend=true");
         team.patch(SINK, "{\"spec\":{\"suspend\":true}}");
-        assertThat(Team.condition(team.awaitState(SOURCE, "Suspended"), "Ready")
+        assertThat(Kubectl.condition(team.awaitState(SOURCE, "Suspended"), "Ready")
                         .path("status")
                         .asText())
                 .isEqualTo("False");
@@ -320,7 +321,7 @@ class LifecycleIT {
                 SOURCE,
                 "to say that it waits",
                 source -> source.at("/status/warnings").toString().contains("continuo.dev/protect")
-                        && Team.condition(source, "Ready")
+                        && Kubectl.condition(source, "Ready")
                                 .path("status")
                                 .asText()
                                 .equals("True"));

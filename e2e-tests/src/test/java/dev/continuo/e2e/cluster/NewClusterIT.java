@@ -7,6 +7,7 @@ import dev.continuo.e2e.kafka.TopicReader;
 import dev.continuo.e2e.postgres.Database;
 import dev.continuo.e2e.postgres.Writer;
 import dev.continuo.e2e.process.Wait;
+import dev.continuo.e2e.sandbox.Kubectl;
 import dev.continuo.e2e.sandbox.Sandbox;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -83,7 +84,9 @@ class NewClusterIT {
             assertThat(rowsSent(topic)).isEqualTo(rowsSent);
             for (String pipeline : List.of("cdcsource/shop", "cdcsink/warehouse")) {
                 JsonNode resource = team.awaitState(pipeline, "Streaming");
-                assertThat(Team.condition(resource, "Continuous").path("status").asText())
+                assertThat(Kubectl.condition(resource, "Continuous")
+                                .path("status")
+                                .asText())
                         .isEqualTo("True");
                 assertThat(resource.path("status").has("gaps")).isFalse();
             }
@@ -103,7 +106,7 @@ class NewClusterIT {
                 .map(oneOff -> team.await(
                                 oneOff,
                                 "to be complete",
-                                found -> Team.condition(found, "Complete")
+                                found -> Kubectl.condition(found, "Complete")
                                         .path("status")
                                         .asText()
                                         .equals("True"))

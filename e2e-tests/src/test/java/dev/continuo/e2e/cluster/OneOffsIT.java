@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.continuo.e2e.kafka.TopicReader;
 import dev.continuo.e2e.postgres.Database;
+import dev.continuo.e2e.sandbox.Kubectl;
 import dev.continuo.e2e.sandbox.OperatorPods;
 import dev.continuo.e2e.sandbox.Sandbox;
 import dev.continuo.worker.postgres.Sql;
@@ -112,12 +113,12 @@ class OneOffsIT {
 
         OperatorPods.deleteLeader();
         team.patch(upgrade, "{\"spec\":{\"resume\":true}}");
-        JsonNode complete = Team.condition(team.awaitState(upgrade, "Complete"), "Complete");
+        JsonNode complete = Kubectl.condition(team.awaitState(upgrade, "Complete"), "Complete");
         assertThat(complete.path("status").asText()).isEqualTo("True");
 
         OperatorPods.deleteLeader();
         team.patch(upgrade, "{\"spec\":{\"resume\":false}}");
-        assertThat(Team.condition(team.awaitState(upgrade, "Complete"), "Complete"))
+        assertThat(Kubectl.condition(team.awaitState(upgrade, "Complete"), "Complete"))
                 .isEqualTo(((ObjectNode) complete).put("observedGeneration", 4));
         assertThat(Team.events(team.namespace, "up"))
                 .extracting(event -> event.split(":", 2)[0])
@@ -126,7 +127,7 @@ class OneOffsIT {
         // As on a rebuilt cluster, with the manifest still in Git.
         team.kubectl("delete", upgrade, "--timeout=1m");
         team.apply(Team.resource("CdcUpgrade", "up", "source: shop, fence: Triggers"));
-        assertThat(Team.condition(team.awaitState(upgrade, "Complete"), "Drained")
+        assertThat(Kubectl.condition(team.awaitState(upgrade, "Complete"), "Drained")
                         .path("status")
                         .asText())
                 .isEqualTo("False");
@@ -169,7 +170,8 @@ class OneOffsIT {
         KafkaView.ask(admin -> admin.deleteTopics(List.of(topic)).all());
         shop.execute(WRITE);
         JsonNode halted = team.awaitState(SOURCE, "TopicReplaced");
-        assertThat(Team.condition(halted, "Continuous").path("reason").asText()).isEqualTo("TopicReplaced");
+        assertThat(Kubectl.condition(halted, "Continuous").path("reason").asText())
+                .isEqualTo("TopicReplaced");
         assertThat(Team.texts(halted.at("/status/gaps/0/unrepaired"))).containsExactly("public.items");
 
         team.apply(Team.resource("CdcSnapshot", "fix", "source: shop, mode: Repair, tables: [{name: items}]"));
@@ -187,11 +189,11 @@ class OneOffsIT {
                 .singleElement()
                 .matches(gap -> gap.has("repairedAt") && !gap.has("unrepaired"));
         for (String type : List.of("Continuous", "ImageComplete", "RetentionHealthy")) {
-            assertThat(Team.condition(whole, type).path("status").asText())
+            assertThat(Kubectl.condition(whole, type).path("status").asText())
                     .as(type)
                     .isEqualTo("True");
         }
-        assertThat(Team.condition(whole, "FailoverReady").path("reason").asText())
+        assertThat(Kubectl.condition(whole, "FailoverReady").path("reason").asText())
                 .isEqualTo("NoStandbyListed");
         assertThat(Team.events(team.namespace, "shop"))
                 .extracting(event -> event.split(":", 2)[0])

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.continuo.e2e.postgres.Database;
 import dev.continuo.e2e.process.Wait;
+import dev.continuo.e2e.sandbox.Kubectl;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -126,7 +127,7 @@ class OptionsIT {
             Wait.until(
                     "the sink's pod to end again", () -> team.pods(Team.WORKERS).isEmpty());
             for (String object : List.of(SOURCE, SINK)) {
-                assertThat(Team.condition(team.awaitState(object, "Complete"), "Complete")
+                assertThat(Kubectl.condition(team.awaitState(object, "Complete"), "Complete")
                                 .path("status")
                                 .asText())
                         .isEqualTo("True");
@@ -149,7 +150,7 @@ class OptionsIT {
                     SOURCE,
                     "to load every table",
                     found -> found.at("/status/topics").size() == 500
-                            && Team.condition(found, "ImageComplete")
+                            && Kubectl.condition(found, "ImageComplete")
                                     .path("status")
                                     .asText()
                                     .equals("True"));

@@ -1,5 +1,6 @@
 package dev.continuo.e2e.cluster;
 
+import static dev.continuo.e2e.sandbox.Kubectl.condition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -196,14 +197,6 @@ final class Team implements AutoCloseable {
 
     void awaitInSync(Database source, Database destination) {
         new TableComparison(source, destination, TableName.parse("items")).awaitEqual(Wait.DEADLINE, this::describe);
-    }
-
-    static JsonNode condition(JsonNode resource, String type) {
-        return resource.at("/status/conditions")
-                .valueStream()
-                .filter(condition -> condition.path("type").asText().equals(type))
-                .findFirst()
-                .orElse(Json.MAPPER.missingNode());
     }
 
     static List<String> texts(JsonNode list) {

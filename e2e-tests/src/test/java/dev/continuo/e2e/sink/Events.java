@@ -58,9 +58,13 @@ final class Events implements AutoCloseable {
                 : new TableSchema.Column(column.name(), type, column.encoding(), trail.subList(0, trail.size() - 1));
     }
 
-    static TableSchema keyless(TableSchema shape) {
+    static TableSchema keyed(TableSchema shape, String... key) {
         return new TableSchema(
-                shape.version(), shape.table(), shape.topic(), shape.columns(), List.of(), shape.types());
+                shape.version(), shape.table(), shape.topic(), shape.columns(), List.of(key), shape.types());
+    }
+
+    static TableSchema keyless(TableSchema shape) {
+        return keyed(shape);
     }
 
     static TableSchema shape(Pipeline pipeline, String table, String... columns) {

@@ -215,7 +215,7 @@ class MySqlSinkValuesIT {
     @EnumSource(Flavor.class)
     void keysThatDifferInCaseAccentOrTrailingSpaceStayDistinct(Flavor flavor) throws Exception {
         MySqlTarget target = MySqlTarget.on(flavor);
-        TableSchema shape = MySqlTarget.keyed(shape("id text", "part bytea", "v integer"), "id", "part");
+        TableSchema shape = Events.keyed(shape("id text", "part bytea", "v integer"), "id", "part");
         try (Replica replica = target.replica(shape)) {
             List<String> keys = List.of("a", "A", "a ", "á", "a\0", "", " ", "a\\", "A\\");
             keys.forEach(key -> replica.upsert(key, "AA==", keys.indexOf(key)));

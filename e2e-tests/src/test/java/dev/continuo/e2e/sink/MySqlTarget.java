@@ -1,7 +1,6 @@
 package dev.continuo.e2e.sink;
 
 import static dev.continuo.e2e.sink.DestinationCase.SIMPLE;
-import static dev.continuo.e2e.sink.Replica.shape;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.continuo.e2e.mysql.MySqlServer;
@@ -74,10 +73,5 @@ record MySqlTarget(SinkDatabase database) {
                 .stream()
                 .map(column -> column.replaceFirst("int\\(\\d+\\)", "int"))
                 .toList();
-    }
-
-    static TableSchema keyed(TableSchema shape, String... key) {
-        return new TableSchema(
-                shape.version(), shape.table(), shape.topic(), shape.columns(), List.of(key), shape.types());
     }
 }

@@ -106,7 +106,7 @@ class RedisSinkWritesIT {
 
     @Test
     void rowsWhoseValuesHoldTheSeparatorKeepKeysOfTheirOwn() throws Exception {
-        TableSchema two = keyed(Replica.shape("a text", "b text", "v text"), "a", "b");
+        TableSchema two = Events.keyed(Replica.shape("a text", "b text", "v text"), "a", "b");
         try (RedisReplica replica = open(new Table(RedisSink.Type.Hash, "k/${a}-${b}"), two)) {
             replica.upsert("x-y", "z", "1")
                     .upsert("x", "y-z", "2")
@@ -130,7 +130,7 @@ class RedisSinkWritesIT {
 
     @Test
     void aSortedSetHasTheRowsThatHaveAScore() throws Exception {
-        TableSchema shape = keyed(Replica.shape("game text", "player text", "points bigint"), "game", "player");
+        TableSchema shape = Events.keyed(Replica.shape("game text", "player text", "points bigint"), "game", "player");
         try (RedisReplica replica =
                 open(new Table(RedisSink.Type.SortedSet, "top:${game}", "points", "${player}", false, 0), shape)) {
             replica.upsert("go", "a", 5)
@@ -472,10 +472,5 @@ class RedisSinkWritesIT {
     private static String brief(Object event) {
         JsonNode json = Json.read(event.toString(), JsonNode.class);
         return json.path("op").asText() + json.at("/after/v").asText();
-    }
-
-    private static TableSchema keyed(TableSchema shape, String... key) {
-        return new TableSchema(
-                shape.version(), shape.table(), shape.topic(), shape.columns(), List.of(key), shape.types());
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.continuo.e2e.postgres.Database;
 import dev.continuo.e2e.worker.Pipeline;
+import dev.continuo.e2e.worker.WorkerConfigs;
 import dev.continuo.e2e.worker.WorkerProcess;
 import dev.continuo.protocol.Outcome;
 import dev.continuo.protocol.PostgresSink;
@@ -15,7 +16,6 @@ import dev.continuo.protocol.TableName;
 import dev.continuo.protocol.TableRules;
 import dev.continuo.protocol.TableRules.Mask;
 import dev.continuo.protocol.TableRules.Operation;
-import dev.continuo.protocol.WorkerConfig;
 import dev.continuo.protocol.WorkerStatus.State;
 import java.util.List;
 import java.util.Map;
@@ -156,15 +156,7 @@ class SinkRulesIT {
                 new SinkConfig.Writing(WriteMode.Upsert, Deletes.Soft, true, false),
                 new SinkConfig.DeadLetters(box, null),
                 null);
-        WorkerConfig plain = pipeline.workerConfig(sink, WorkerConfig.Intent.Run);
-        return pipeline.start(new WorkerConfig(
-                plain.version(),
-                plain.id(),
-                plain.intent(),
-                plain.statusHost(),
-                plain.statusPort(),
-                pipeline.kafka().mutualTlsConnection("admin"),
-                null,
-                sink));
+        return pipeline.start(WorkerConfigs.toRun(pipeline.kafka().mutualTlsConnection("admin"))
+                .of(pipeline.sinkId(), sink));
     }
 }
