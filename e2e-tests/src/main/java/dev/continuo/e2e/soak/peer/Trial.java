@@ -22,12 +22,13 @@ import java.util.stream.Collectors;
 /** One incident, which all contenders meet on the same database at the same time. */
 final class Trial {
     static final List<String> CONTENDERS =
-            List.of("Continuo", "Continuo, `onGap: Repair`", "Debezium", "Debezium, `when_needed`");
+            List.of("Continuo", "With `onGap: Repair`", "Debezium", "With `snapshot.mode=when_needed`");
 
     /** For a contender that neither halts nor gets the topic right. Such a one shows no end. */
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private static final int ROWS = 1000;
+    private static final long LAST_ROW = 1_000_000;
     private static final int EACH_KIND = 50;
 
     private final KafkaBroker kafka;
@@ -48,9 +49,7 @@ final class Trial {
                     "CREATE TABLE t (id bigint PRIMARY KEY, version bigint NOT NULL)",
                     "INSERT INTO t SELECT n, 0 FROM generate_series(1, " + ROWS + ") n");
             // A server with a past is further along its log than a new one.
-            for (int i = 0; i < 4; i++) {
-                database.execute("SELECT pg_logical_emit_message(true, 'x', 'x')", "SELECT pg_switch_wal()");
-            }
+            skipSegments(database, 4);
             List<Contender> contenders = List.of(
                     new ContinuoContender(kafka, server, database, SourceConfig.OnGap.Halt),
                     new ContinuoContender(kafka, server, database, SourceConfig.OnGap.Repair),
@@ -65,7 +64,10 @@ final class Trial {
         awaitRight(contenders);
         write();
         awaitRight(contenders);
+        // A copy of the disk needs the server stopped, which is not the incident.
+        contenders.forEach(Contender::stop);
         PostgresServer prepared = incident.prepare(server);
+        contenders.forEach(Contender::start);
         write();
         awaitRight(contenders);
         contenders.forEach(Contender::stop);
@@ -75,15 +77,15 @@ final class Trial {
             contenders.forEach(Contender::start);
             settle(contenders, contender -> contender.isHalted() || wrong(contender) == 0);
             List<String> said = contenders.stream()
-                    .map(contender -> contender.isHalted() ? "Halts" : contender.saysSo() ? "Says so" : "Says nothing")
+                    .map(contender -> contender.isHalted() ? "Halts" : contender.saysSo() ? "Names the gap" : "Shows nothing")
                     .toList();
             Map<Contender, Integer> steps = contenders.stream()
                     .filter(Contender::isHalted)
                     .collect(Collectors.toMap(contender -> contender, Contender::mend));
-            settle(List.copyOf(steps.keySet()), contender -> wrong(contender) == 0);
+            awaitFlow(contenders);
             List<String> cells = contenders.stream()
                     .map(contender -> said.get(contenders.indexOf(contender)) + "; " + steps.getOrDefault(contender, 0)
-                            + " steps; " + wrong(contender) + " wrong")
+                            + "; " + wrong(contender))
                     .toList();
             contenders.forEach(Contender::close);
             return cells;
@@ -98,6 +100,24 @@ final class Trial {
                 "UPDATE t SET version = 1 FROM" + some + " WHERE id = n",
                 "DELETE FROM t USING" + some + " WHERE id = n + " + EACH_KIND,
                 "INSERT INTO t SELECT n + " + ROWS + ", 1 FROM" + some);
+    }
+
+    private static void skipSegments(Database database, int count) {
+        for (int i = 0; i < count; i++) {
+            database.execute("SELECT pg_create_restore_point('filler')", "SELECT pg_switch_wal()");
+        }
+    }
+
+    /** A row from past every old position must arrive, so that what is wrong by then is lost and not just late. */
+    private void awaitFlow(List<Contender> contenders) {
+        skipSegments(database, 12);
+        database.execute("INSERT INTO t VALUES (" + LAST_ROW + ", 1)");
+        contenders.forEach(contender -> Wait.until(
+                contender.topic() + " to flow", () -> image(contender).containsKey(new Key("t", LAST_ROW))));
+        // A snapshot may have sent that row, with the repair's deletes still to come.
+        database.execute("DELETE FROM t WHERE id = " + LAST_ROW);
+        contenders.forEach(contender -> Wait.until(
+                contender.topic() + " to stream", () -> !image(contender).containsKey(new Key("t", LAST_ROW))));
     }
 
     private void awaitRight(List<Contender> contenders) {
@@ -121,9 +141,12 @@ final class Trial {
                                 new Row(Map.of("id", row.getString(1), "version", row.getString(2)))))
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-        List<Event> events = kafka.read(contender.topic()).stream()
+        return Checker.compare(table, "the topic", image(contender)).size();
+    }
+
+    private Map<Key, Row> image(Contender contender) {
+        return Event.image(kafka.read(contender.topic()).stream()
                 .map(record -> Event.parse("t", record.key(), record.value(), record.partition(), record.offset(), 0))
-                .toList();
-        return Checker.compare(table, "the topic", Event.image(events)).size();
+                .toList());
     }
 }

@@ -6,18 +6,23 @@ import dev.continuo.e2e.process.Scratch;
 import dev.continuo.e2e.process.Tools;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** {@code ./dev soak peer}: prints what each incident leaves on the topics, beside Kafka Connect with Debezium. */
 public final class Trials {
     private Trials() {}
 
     public static void main(String[] args) {
-        if (args.length > 0) {
-            System.err.println("Usage: ./dev soak peer");
+        List<String> names = List.of(args);
+        List<Incident> incidents = Stream.of(Incident.values())
+                .filter(incident -> names.isEmpty() || names.contains(incident.name()))
+                .toList();
+        if (incidents.size() < names.size()) {
+            System.err.println("Usage: ./dev soak peer [INCIDENT...], with any of " + List.of(Incident.values()));
             System.exit(2);
         }
         try {
-            run();
+            run(incidents);
             System.exit(0);
         } catch (RuntimeException | AssertionError e) {
             System.err.println("The trials could not run.");
@@ -26,7 +31,7 @@ public final class Trials {
         }
     }
 
-    private static void run() {
+    private static void run(List<Incident> incidents) {
         Path jars = ConnectWorker.install();
         System.err.println("The logs are in " + Scratch.logs());
         try (KafkaBroker kafka = KafkaBroker.start(Tools.QUICK_JVM);
@@ -39,7 +44,7 @@ public final class Trials {
                         "value.converter.schemas.enable=false")) {
             print("Incident", Trial.CONTENDERS);
             System.out.println("|---".repeat(1 + Trial.CONTENDERS.size()) + "|");
-            for (Incident incident : Incident.values()) {
+            for (Incident incident : incidents) {
                 print(incident.words, Trial.run(incident, kafka, connect));
             }
         }
