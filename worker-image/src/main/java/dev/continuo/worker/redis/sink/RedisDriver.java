@@ -43,6 +43,12 @@ public record RedisDriver(ResourceId id, SinkConfig config) implements Destinati
         return new RedisAudit(connect(), config);
     }
 
+    /** Redis has one thread, and would stand idle during each poll. */
+    @Override
+    public boolean readsAhead() {
+        return true;
+    }
+
     private Marks connect() throws IOException {
         OwnKeys keys = new OwnKeys(id);
         return new Marks(new Servers(redis(), keys), keys);
