@@ -160,7 +160,7 @@ public abstract class Offsets<T> {
         if (!held) {
             throw new ProblemException(Problem.transientFault(
                     "Fenced",
-                    "Another replica took over a partition, or a target table or its offsets were replaced. This"
+                    "Another replica took over a partition or renamed a column, or a target table or its offsets were replaced. This"
                             + " replica wrote nothing more, and starts again from the destination's offsets."));
         }
     }
