@@ -56,7 +56,7 @@ class RedisSinkBacklogIT {
 
     @Test
     void aReplicaThatJoinsDuringABacklogFencesNobodyAndEachRecordArrivesOnce() {
-        pipeline.partitions(2);
+        pipeline.partitions(8);
         TableSchema t = events.simpleTable("t");
         Table log = new Table(RedisSink.Type.List, "log");
         int slowly = 5;
@@ -64,10 +64,10 @@ class RedisSinkBacklogIT {
         WorkerProcess first = start(t, log, slowly);
         Wait.until("the first entry", () -> length() > 0);
         WorkerProcess second = start(t, log, slowly);
-        second.await("a partition", status -> {
+        second.await("its share", status -> {
             keepUpTheBacklog(t);
             WorkerStatus.Sink sink = status.sink();
-            return sink != null && sink.partitions() == 1;
+            return sink != null && sink.partitions() == 4;
         });
         assertThat(length()).as("entries at the rebalance").isLessThan(sent);
 
