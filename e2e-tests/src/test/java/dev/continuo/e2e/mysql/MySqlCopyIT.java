@@ -66,6 +66,29 @@ class MySqlCopyIT {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void theKeyOfAQueryOrAViewMustBeUniqueAndNeverNull(Flavor flavor) {
+        try (Shop shop = new Shop(flavor).simple("a")) {
+            shop.execute("INSERT INTO a VALUES (1, 'x'), (2, 'X')", "CREATE VIEW w AS SELECT id, v FROM a");
+            shop.pipeline.capture(shop.database.table("q"), keyed("id"));
+            for (String bad : List.of("SELECT 7 AS id, v FROM a", "SELECT NULLIF(id, 1) AS id, v FROM a")) {
+                assertThat(refusal(copy(shop, bad))).as(bad).isEqualTo("KeyUnusable");
+            }
+
+            shop.pipeline.capture(shop.database.table("w"), keyed("v"));
+            SourceConfig keysThatDifferInCase = copy(shop, "SELECT v AS id FROM a");
+            shop.pipeline
+                    .start(shop.pipeline.workerConfig(keysThatDifferInCase, WorkerConfig.Intent.Run))
+                    .awaitState(State.Complete);
+            assertThat(shop.events("q")).hasSize(2);
+            assertThat(shop.events("w")).hasSize(2);
+
+            shop.execute("INSERT INTO a VALUES (3, 'x')");
+            assertThat(refusal(copy(shop, "SELECT id FROM a"))).isEqualTo("KeyUnusable");
+        }
+    }
+
     private static String refusal(SourceConfig config) {
         MySqlOriginal.Driver driver = new MySqlOriginal.Driver(config, (MySqlSource) config.database());
         try (Attempt attempt = new Attempt()) {

@@ -2,6 +2,7 @@ package dev.continuo.worker.copy;
 
 import dev.continuo.protocol.Problem;
 import dev.continuo.protocol.SourceConfig;
+import dev.continuo.protocol.TableName;
 import dev.continuo.worker.event.EventWriter;
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.runtime.Attempt;
@@ -52,5 +53,12 @@ public interface Original {
                             + " that can be copied. "
                             + warnings.stream().findFirst().orElse("")));
         }
+    }
+
+    static ProblemException keyNotUnique(TableName table, List<String> key) {
+        return new ProblemException(Problem.blocked(
+                "KeyUnusable",
+                "The key (" + String.join(", ", key) + ") of " + table
+                        + " is null in a row, or the same in two. Choose another key, or none."));
     }
 }

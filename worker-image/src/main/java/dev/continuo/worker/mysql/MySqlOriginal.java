@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -152,6 +153,9 @@ public final class MySqlOriginal implements Original {
             Definition definition = entry == null ? requireNonNull(results.get(item)) : entry.definition();
             boolean named = config.tables().stream().anyMatch(one -> one.name().equals(table.name()));
             Shape.fault(table, definition.form(), named).ifPresent(ProblemException::raise);
+            if (!table.rules().key().isEmpty() && (entry == null || entry.type().equals("VIEW"))) {
+                requireUnique(item);
+            }
             Shape shape = new Shape(table, definition.form(), origin, hashKey);
             ResultRows rows = new ResultRows(
                     session,
@@ -175,16 +179,42 @@ public final class MySqlOriginal implements Original {
             try {
                 shape.read(rows, publisher, new JsonBuffer(config.maxEventBytes()), meter, delivery);
             } catch (SQLException e) {
-                if (!item.query() || MySqlProblems.isUnreachable(e)) {
-                    throw e;
-                }
-                // The server's message can quote a value that is masked.
-                throw new ProblemException(Problem.blocked(
-                        "QueryFailed",
-                        "Reading " + item.table().name() + " fails with error " + e.getErrorCode()
-                                + ". Run its query by hand to see why."));
+                throw readFailed(item, e);
             }
         }
+    }
+
+    /** No index vouches for the key of a query or a view, and compaction would keep only one of two rows that share it. */
+    private void requireUnique(Item item) throws SQLException {
+        List<String> key = item.table().rules().key();
+        List<String> columns = key.stream().map(Names::quote).toList();
+        // Text that the collation takes for the same still makes two keys on a topic.
+        String exactly = columns.stream()
+                .map(column -> column + ", CAST(" + column + " AS BINARY)")
+                .collect(Collectors.joining(", "));
+        session.deadline(ResultRows.SILENCE_DEADLINE);
+        try (Statement statement = session.statement()) {
+            if (statement
+                    .executeQuery("SELECT 1 FROM " + item.from() + " GROUP BY " + exactly
+                            + " HAVING COUNT(*) > 1 OR MAX(" + String.join(" IS NULL OR ", columns)
+                            + " IS NULL) LIMIT 1")
+                    .next()) {
+                throw Original.keyNotUnique(item.table().name(), key);
+            }
+        } catch (SQLException e) {
+            throw readFailed(item, e);
+        }
+    }
+
+    private static ProblemException readFailed(Item item, SQLException failure) throws SQLException {
+        if (!item.query() || MySqlProblems.isUnreachable(failure)) {
+            throw failure;
+        }
+        // The server's message can quote a value that is masked.
+        return new ProblemException(Problem.blocked(
+                "QueryFailed",
+                "Reading " + item.table().name() + " fails with error " + failure.getErrorCode()
+                        + ". Run its query by hand to see why."));
     }
 
     private Definition describe(Item item) throws SQLException {

@@ -27,7 +27,7 @@ record ResultRows(
         Session session, Decoding decoding, String from, boolean stored, long estimate, EventWriter.Stamp stamp)
         implements Database.Rows {
     // A filter can scan for long between two rows. The guard's connection notices a dead server sooner.
-    private static final Duration SILENCE_DEADLINE = Duration.ofHours(1);
+    static final Duration SILENCE_DEADLINE = Duration.ofHours(1);
     private static final int FETCHED_ROWS = 8;
     private static final Pattern SEPARATOR = Pattern.compile("[- :.]");
 

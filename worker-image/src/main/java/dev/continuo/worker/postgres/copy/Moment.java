@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.continuo.protocol.Json;
 import dev.continuo.protocol.Problem;
+import dev.continuo.worker.copy.Original;
 import dev.continuo.worker.event.EventWriter;
 import dev.continuo.worker.postgres.Sql;
 import dev.continuo.worker.postgres.source.CapturedTable;
@@ -140,11 +141,7 @@ final class Moment {
                         "SELECT EXISTS (SELECT FROM " + origin.from() + " GROUP BY " + key
                                 + " HAVING count(*) > 1 OR num_nulls(" + key + ") > 0)")
                 .equals("t")) {
-            throw new ProblemException(Problem.blocked(
-                    "KeyUnusable",
-                    "The key (" + String.join(", ", origin.table().key()) + ") of "
-                            + origin.table().name()
-                            + " is null in a row, or the same in two. Choose another key, or none."));
+            throw Original.keyNotUnique(origin.table().name(), origin.table().key());
         }
     }
 
