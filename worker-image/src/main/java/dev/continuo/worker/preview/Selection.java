@@ -67,7 +67,7 @@ record Selection(List<SourceConfig.Table> tables, Captured captured, List<String
         }
         if (faults.isEmpty() && (tables.isEmpty() || tables.size() > SourceConfig.MOST_TABLES)) {
             faults.add(Problem.blocked(
-                    "TableMissing",
+                    tables.isEmpty() ? "TableMissing" : "TooManyTables",
                     "A preview takes 1 to " + SourceConfig.MOST_TABLES + " tables, and " + tables.size()
                             + " can be captured. For each, " + dialect.howToRecord() + "."));
         }
