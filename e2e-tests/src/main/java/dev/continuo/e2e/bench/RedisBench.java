@@ -9,6 +9,7 @@ import dev.continuo.e2e.process.Network;
 import dev.continuo.e2e.process.Scratch;
 import dev.continuo.e2e.process.Unchecked;
 import dev.continuo.e2e.redis.RedisServer;
+import dev.continuo.e2e.worker.WorkerConfigs;
 import dev.continuo.protocol.Json;
 import dev.continuo.protocol.KeyTemplate;
 import dev.continuo.protocol.RedisSink;
@@ -146,15 +147,8 @@ public final class RedisBench {
                         Map.of(topic, new RedisSink.Table(RedisSink.Type.Hash, PREFIX + "${id}"))),
                 Topics.forSchemas(source.id().qualified()),
                 List.of(new SinkConfig.Table(topic, Orders.TABLE)));
-        WorkerConfig config = new WorkerConfig(
-                WorkerConfig.VERSION,
-                new ResourceId("bench", rig.name("sink").replace('_', '-')),
-                WorkerConfig.Intent.Run,
-                Network.HOST,
-                Network.freePort(),
-                source.kafka(),
-                null,
-                sink);
+        WorkerConfig config = WorkerConfigs.toRun(source.kafka())
+                .of(new ResourceId("bench", rig.name("sink").replace('_', '-')), sink);
         launch.addJvm(Figure.SINK_RSS, WorkerJvm.start(config, rig.options.workerFlags()));
     }
 

@@ -1,7 +1,5 @@
 package dev.continuo.worker.redis.sink;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import dev.continuo.protocol.Json;
@@ -54,7 +52,7 @@ record Mark(int version, Position position, CatchUp catchUp, String holder, long
     }
 
     String json() {
-        return new String(Json.write(this), UTF_8);
+        return Json.text(this);
     }
 
     long nextOffset() {

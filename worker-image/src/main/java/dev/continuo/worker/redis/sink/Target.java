@@ -1,6 +1,5 @@
 package dev.continuo.worker.redis.sink;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -67,7 +66,7 @@ record Target(
                 .filter(shape -> type().keyPerRow())
                 .flatMap(shape -> shape.columns().stream())
                 .filter(column -> SchemaHistory.trail(column).size() > 1)
-                .map(column -> new String(Json.write(SchemaHistory.trail(column)), UTF_8))
+                .map(column -> Json.text(SchemaHistory.trail(column)))
                 .distinct()
                 .sorted()
                 .toList();
