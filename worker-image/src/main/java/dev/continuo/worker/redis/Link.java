@@ -9,9 +9,13 @@ import dev.continuo.worker.runtime.Host;
 import dev.continuo.worker.runtime.ProblemException;
 import java.io.IOException;
 import java.net.Socket;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisConnectionException;
@@ -28,6 +32,18 @@ public final class Link implements AutoCloseable {
     private final Socket tcp;
     private final RedisOutputStream out;
     private final Connection connection;
+    private final Queue<Expected> expected = new ArrayDeque<>();
+
+    private static final class Expected {
+        final int count;
+
+        @Nullable
+        List<Reply> replies;
+
+        Expected(int count) {
+            this.count = count;
+        }
+    }
 
     private Link(Socket tcp, Socket outer) {
         this.tcp = tcp;
@@ -112,8 +128,7 @@ public final class Link implements AutoCloseable {
         }
     }
 
-    /** Lets the server begin on what was sent. */
-    public synchronized void flush() {
+    private void flush() {
         try {
             out.flush();
         } catch (IOException e) {
@@ -123,8 +138,25 @@ public final class Link implements AutoCloseable {
 
     /** An error is an answer. */
     public synchronized List<Reply> receive(int count) {
+        return expect(count).get();
+    }
+
+    /** Lets the server begin on what was sent. More may be sent, and its replies read, before these are asked for. */
+    public synchronized Supplier<List<Reply>> expect(int count) {
         flush();
-        return connection.getMany(count).stream().map(Reply::new).toList();
+        Expected replies = new Expected(count);
+        expected.add(replies);
+        return () -> readUpTo(replies);
+    }
+
+    private synchronized List<Reply> readUpTo(Expected wanted) {
+        while (wanted.replies == null) {
+            Expected oldest = expected.element();
+            oldest.replies =
+                    connection.getMany(oldest.count).stream().map(Reply::new).toList();
+            expected.remove();
+        }
+        return wanted.replies;
     }
 
     synchronized Reply receive() {

@@ -77,7 +77,8 @@ final class Trial {
             contenders.forEach(Contender::start);
             settle(contenders, contender -> contender.isHalted() || wrong(contender) == 0);
             List<String> said = contenders.stream()
-                    .map(contender -> contender.isHalted() ? "Halts" : contender.saysSo() ? "Names the gap" : "Shows nothing")
+                    .map(contender ->
+                            contender.isHalted() ? "Halts" : contender.saysSo() ? "Names the gap" : "Shows nothing")
                     .toList();
             Map<Contender, Integer> steps = contenders.stream()
                     .filter(Contender::isHalted)

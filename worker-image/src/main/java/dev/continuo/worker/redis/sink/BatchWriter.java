@@ -18,8 +18,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a batch in rounds of bounded size, each with the offsets that it leads to. The next round is encoded while Redis
- * works on the last. A batch that is rejected comes again in halves, and what was written of it is then skipped.
+ * Writes a batch in rounds of bounded size, each with the offsets that it leads to. The next round is encoded, and its keys' types
+ * are asked for, while Redis works on the last. A batch that is rejected comes again in halves, and what was written of it is then skipped.
  */
 final class BatchWriter {
     private final Servers servers;
@@ -77,11 +77,13 @@ final class BatchWriter {
     private void begin(Draft draft) throws InterruptedException {
         List<Op> ops = draft.ops.stream().filter(Objects::nonNull).toList();
         Map<TopicPartition, Standing> next = new HashMap<>();
-        rounds.finish();
-        KeyTypes.require(servers, ops);
+        KeyTypes types = KeyTypes.ask(servers, ops);
         draft.reached.forEach((partition, to) ->
                 next.put(partition, claims.standing(partition).advance(to)));
-        claims.begin(ops, next);
+        List<Step> round = claims.steps(ops, next);
+        rounds.finish();
+        types.require();
+        claims.begin(round, next);
     }
 
     /** One round's ops. Changes are folded only within it, so that its offsets are true of the data. */

@@ -120,8 +120,8 @@ final class Claims {
                 >= standing(change.partition()).marks().get(shard).nextOffset();
     }
 
-    /** Starts to write the ops with the new marks. The caller finishes the round, and a failure of that is final. */
-    void begin(List<Op> ops, Map<TopicPartition, Standing> next) {
+    /** The round that writes the ops with the new marks. */
+    List<Step> steps(List<Op> ops, Map<TopicPartition, Standing> next) {
         Layout layout = servers.layout();
         List<Step> round = new ArrayList<>();
         for (int shard = 0; shard < layout.shards(); shard++) {
@@ -139,12 +139,18 @@ final class Claims {
             round.add(new Step(List.copyOf(guards), new ArrayList<>()));
         }
         ops.forEach(op -> round.get(layout.shardOf(op.key())).ops().add(op));
+        return round;
+    }
+
+    /** The caller finishes the round, and a failure of that is final. */
+    void begin(List<Step> round, Map<TopicPartition, Standing> next) {
         held.putAll(next);
         rounds.begin(round);
     }
 
     void commit(TopicPartition partition, List<Op> ops, UnaryOperator<Standing> change) throws InterruptedException {
-        begin(ops, Map.of(partition, change.apply(standing(partition))));
+        Map<TopicPartition, Standing> next = Map.of(partition, change.apply(standing(partition)));
+        begin(steps(ops, next), next);
         rounds.finish();
     }
 

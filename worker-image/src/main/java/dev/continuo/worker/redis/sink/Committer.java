@@ -18,6 +18,6 @@ interface Committer {
     /** The ops before this one were written, and the guards have not moved. */
     record Stopped(int op, String error) implements Result {}
 
-    /** Redis works on the step while the caller goes on. The link serves nothing else until the result is asked for. */
+    /** Redis works on the step while the caller goes on. The link may take only reads until the result is asked for. */
     Supplier<Result> send(Link link, Step step);
 }

@@ -7,23 +7,26 @@ import dev.continuo.worker.redis.Reply;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Asks for the keys' types before a write, since EXEC would go on past a key of another type and move the offset over its change. */
 final class KeyTypes {
     private static final byte[] TYPE = "TYPE".getBytes(UTF_8);
     private static final byte[] EXISTS = "EXISTS".getBytes(UTF_8);
 
-    private KeyTypes() {}
+    private final Servers servers;
+    private final List<Op> asked = new ArrayList<>();
+    private final List<Op> firsts = new ArrayList<>();
+    private final Supplier<List<Reply>> answers;
 
-    /** @throws RejectedException where a key has another type than its op needs */
-    static void require(Servers servers, List<Op> ops) {
+    /** Does not wait, so the questions can follow a write that is still running. */
+    static KeyTypes ask(Servers servers, List<Op> ops) {
         // One EXISTS costs Redis far less than a TYPE for each key. A cluster takes none across slots.
-        require(servers, ops, !servers.isCluster());
+        return new KeyTypes(servers, ops, !servers.isCluster());
     }
 
-    private static void require(Servers servers, List<Op> ops, boolean hopeForAbsence) {
-        List<Op> asked = new ArrayList<>();
-        List<Op> firsts = new ArrayList<>();
+    private KeyTypes(Servers servers, List<Op> ops, boolean hopeForAbsence) {
+        this.servers = servers;
         Op before = null;
         for (Op op : ops) {
             if (op.needs() != null && (before == null || !Arrays.equals(op.key(), before.key()))) {
@@ -38,9 +41,14 @@ final class KeyTypes {
             Arrays.setAll(exists, i -> i == 0 ? EXISTS : firsts.get(i - 1).key());
             questions.add(exists);
         }
-        List<Reply> answers = servers.ask(questions);
+        answers = servers.askAhead(questions);
+    }
+
+    /** @throws RejectedException where a key has another type than its op needs */
+    void require() {
+        List<Reply> types = answers.get();
         for (int i = 0; i < asked.size(); i++) {
-            String type = answers.get(i).text();
+            String type = types.get(i).text();
             if (!type.equals("none") && !type.equals(asked.get(i).needs())) {
                 throw new RejectedException(
                         null,
@@ -48,8 +56,8 @@ final class KeyTypes {
                                 + asked.get(i).needs());
             }
         }
-        if (!firsts.isEmpty() && answers.get(asked.size()).number() > 0) {
-            require(servers, firsts, false);
+        if (!firsts.isEmpty() && types.get(asked.size()).number() > 0) {
+            new KeyTypes(servers, firsts, false).require();
         }
     }
 }

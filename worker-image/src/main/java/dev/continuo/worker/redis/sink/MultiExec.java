@@ -13,31 +13,29 @@ import redis.clients.jedis.exceptions.JedisDataException;
 
 /** Commits with WATCH, MULTI and EXEC. */
 final class MultiExec implements Committer {
-    private static final byte[][] MULTI = Op.command("MULTI");
     private static final byte[][] EXEC = Op.command("EXEC");
 
     @Override
     public Supplier<Result> send(Link link, Step step) {
         Object[] keys = step.guards().stream().map(Step.Guard::key).toArray();
-        List<Reply> watched = link.pipeline(List.of(with("WATCH", keys), with("MGET", keys)));
-        watched.get(0).checked();
+        List<Reply> watched = link.pipeline(List.of(with("WATCH", keys), with("MGET", keys), List.of("MULTI")));
+        // Were WATCH or MULTI refused, what follows would run unguarded.
+        watched.forEach(Reply::checked);
         List<Reply> values = watched.get(1).items();
         for (int i = 0; i < keys.length; i++) {
             String found = values.get(i).isNil() ? "" : values.get(i).text();
             Step.Guard guard = step.guards().get(i);
             if (!found.equals(guard.expected())) {
-                link.call("UNWATCH");
+                // An empty transaction ends the watch, and takes no further right.
+                link.call("EXEC");
                 return () -> new Refused(guard, found);
             }
         }
-        // Were MULTI refused, what follows it would run unguarded.
-        link.send(MULTI);
-        link.receive(1).get(0).checked();
         List<byte[][]> commands = step.commands();
         commands.forEach(link::send);
         link.send(EXEC);
-        link.flush();
-        return () -> result(link, step, link.receive(commands.size() + 1));
+        Supplier<List<Reply>> replies = link.expect(commands.size() + 1);
+        return () -> result(link, step, replies.get());
     }
 
     private Result result(Link link, Step step, List<Reply> replies) {

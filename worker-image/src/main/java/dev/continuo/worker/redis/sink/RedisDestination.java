@@ -149,7 +149,7 @@ final class RedisDestination implements Destination {
                 .map(encoder(table)::encode)
                 .filter(Objects::nonNull)
                 .collect(Collectors.toCollection(ArrayList::new));
-        KeyTypes.require(servers, ops);
+        KeyTypes.ask(servers, ops).require();
         if (servers.layout().shards() > 1) {
             // The ledger's shard must not be ahead of the others.
             claims.commit(partition, ops, UnaryOperator.identity());

@@ -43,6 +43,12 @@ public record RedisDriver(ResourceId id, SinkConfig config) implements Destinati
         return new RedisAudit(connect(), config);
     }
 
+    /** A larger batch makes no larger write here, and only more for the garbage collector to copy. */
+    @Override
+    public int mostRecords() {
+        return Math.max(10_000, redis().batchSize());
+    }
+
     /** Redis has one thread, and would stand idle during each poll. */
     @Override
     public boolean readsAhead() {

@@ -56,7 +56,7 @@ final class Rounds {
         settle(place, step, send(place, step).get());
     }
 
-    /** Nothing else may use the servers until {@link #finish}. */
+    /** The servers may take only reads until {@link #finish}. */
     void begin(List<Step> round) {
         running = round;
         for (int shard = 0; shard < round.size(); shard++) {

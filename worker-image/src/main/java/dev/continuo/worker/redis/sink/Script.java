@@ -49,8 +49,8 @@ final class Script implements Committer {
             Collections.addAll(parts, (Object[]) command);
         }
         link.send(Op.command(parts.toArray()));
-        link.flush();
-        return () -> result(step, link.receive(1).get(0).items());
+        Supplier<List<Reply>> replies = link.expect(1);
+        return () -> result(step, replies.get().get(0).items());
     }
 
     private static Result result(Step step, List<Reply> reply) {

@@ -177,29 +177,39 @@ final class Servers implements AutoCloseable {
 
     /** Sends each command to where its first argument, a key, is. An error is an answer. */
     List<Reply> ask(List<byte[][]> commands) {
-        List<Link> ways =
-                commands.stream().map(command -> link(home(command[1]).host())).toList();
-        List<Reply> replies = sending(() -> exchange(commands, ways));
-        for (int i = 0; i < commands.size(); i++) {
-            if (replies.get(i).value() instanceof JedisRedirectionException) {
-                replies.set(i, chase(commands.get(i)).getValue());
-            }
-        }
-        return replies;
+        return askAhead(commands).get();
     }
 
-    private static List<Reply> exchange(List<byte[][]> commands, List<Link> ways) {
-        for (int i = 0; i < commands.size(); i++) {
-            ways.get(i).send(commands.get(i));
+    /** The same, without waiting for the answers. */
+    Supplier<List<Reply>> askAhead(List<byte[][]> commands) {
+        List<Supplier<List<Reply>>> runs = sending(() -> send(commands));
+        return () -> {
+            List<Reply> replies = new ArrayList<>(commands.size());
+            runs.forEach(run -> replies.addAll(run.get()));
+            for (int i = 0; i < commands.size(); i++) {
+                if (replies.get(i).value() instanceof JedisRedirectionException) {
+                    replies.set(i, chase(commands.get(i)).getValue());
+                }
+            }
+            return replies;
+        };
+    }
+
+    private List<Supplier<List<Reply>>> send(List<byte[][]> commands) {
+        List<Link> ways = new ArrayList<>(commands.size());
+        for (byte[][] command : commands) {
+            Link way = link(home(command[1]).host());
+            way.send(command);
+            ways.add(way);
         }
-        List<Reply> replies = new ArrayList<>(commands.size());
+        List<Supplier<List<Reply>>> runs = new ArrayList<>();
         for (int from = 0, to = 1; from < commands.size(); to++) {
             if (to == commands.size() || !ways.get(to).equals(ways.get(from))) {
-                replies.addAll(ways.get(from).receive(to - from));
+                runs.add(ways.get(from).expect(to - from));
                 from = to;
             }
         }
-        return replies;
+        return runs;
     }
 
     Place locate(byte[] key) {
