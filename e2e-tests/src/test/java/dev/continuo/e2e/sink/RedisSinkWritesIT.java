@@ -373,6 +373,25 @@ class RedisSinkWritesIT {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"watch", "mget", "multi"})
+    void aRefusedGuardWritesNothingAndLeavesNoTransactionOpen(String command) throws Exception {
+        redis.call("ACL", "SETUSER", "narrow", "reset", "on", ">PASSWORD", "+@all", "~*");
+        Endpoint endpoint = new Endpoint(
+                List.of(redis.address()),
+                Scratch.credentials("narrow", "PASSWORD"),
+                RedisServer.endpoint(redis).tls());
+        try (RedisReplica replica = new RedisReplica(RedisReplica.sink(endpoint, true, HASH), SIMPLE)) {
+            redis.call("ACL", "SETUSER", "narrow", "-" + command);
+            fails("PrivilegeMissing", () -> replica.upsert(1, "a").write());
+            assertThat(keys()).isEmpty();
+
+            redis.call("ACL", "SETUSER", "narrow", "+" + command);
+            assertThat(replica.destination.positions().get(PARTITION).nextOffset())
+                    .isZero();
+        }
+    }
+
     @Test
     void aRedisThatCanEvictIsRefusedAndAFullOneIsWaitedFor() throws Exception {
         try (RedisReplica replica = open(HASH, SIMPLE)) {

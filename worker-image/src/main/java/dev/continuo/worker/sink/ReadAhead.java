@@ -1,5 +1,6 @@
 package dev.continuo.worker.sink;
 
+import dev.continuo.worker.runtime.Daemons;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Set;
@@ -38,11 +39,12 @@ final class ReadAhead {
 
     /** Returns once both have ended. The write must not use the consumer, and its failure comes before the poll's. */
     <T> T beside(Callable<T> writing) throws Exception {
+        CompletableFuture<ConsumerRecords<ByteBuffer, ByteBuffer>> poll =
+                CompletableFuture.completedFuture(ConsumerRecords.empty());
         write = new CompletableFuture<>();
-        var poll =
-                CompletableFuture.supplyAsync(() -> polls.apply(POLL), task -> new Thread(task, "read-ahead").start());
         T result;
         try {
+            poll = CompletableFuture.supplyAsync(() -> polls.apply(POLL), task -> Daemons.start("read-ahead", task));
             result = writing.call();
             write.complete(true);
         } finally {

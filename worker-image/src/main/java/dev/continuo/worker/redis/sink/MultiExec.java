@@ -19,15 +19,17 @@ final class MultiExec implements Committer {
     public Supplier<Result> send(Link link, Step step) {
         Object[] keys = step.guards().stream().map(Step.Guard::key).toArray();
         List<Reply> watched = link.pipeline(List.of(with("WATCH", keys), with("MGET", keys), List.of("MULTI")));
-        // Were WATCH or MULTI refused, what follows would run unguarded.
-        watched.forEach(Reply::checked);
+        if (watched.stream().anyMatch(reply -> reply.value() instanceof JedisDataException)) {
+            // What follows would run unguarded.
+            leave(link);
+            watched.forEach(Reply::checked);
+        }
         List<Reply> values = watched.get(1).items();
         for (int i = 0; i < keys.length; i++) {
             String found = values.get(i).isNil() ? "" : values.get(i).text();
             Step.Guard guard = step.guards().get(i);
             if (!found.equals(guard.expected())) {
-                // An empty transaction ends the watch, and takes no further right.
-                link.call("EXEC");
+                leave(link).checked();
                 return () -> new Refused(guard, found);
             }
         }
@@ -36,6 +38,11 @@ final class MultiExec implements Committer {
         link.send(EXEC);
         Supplier<List<Reply>> replies = link.expect(commands.size() + 1);
         return () -> result(link, step, replies.get());
+    }
+
+    /** An empty transaction ends MULTI and the watch, and takes no right that a write does not. */
+    private static Reply leave(Link link) {
+        return link.ask(List.of("EXEC"));
     }
 
     private Result result(Link link, Step step, List<Reply> replies) {

@@ -196,11 +196,11 @@ final class Servers implements AutoCloseable {
     }
 
     private List<Supplier<List<Reply>>> send(List<byte[][]> commands) {
-        List<Link> ways = new ArrayList<>(commands.size());
-        for (byte[][] command : commands) {
-            Link way = link(home(command[1]).host());
-            way.send(command);
-            ways.add(way);
+        // A link that fails to open must not leave the others with replies that nobody expects.
+        List<Link> ways =
+                commands.stream().map(command -> link(home(command[1]).host())).toList();
+        for (int i = 0; i < commands.size(); i++) {
+            ways.get(i).send(commands.get(i));
         }
         List<Supplier<List<Reply>>> runs = new ArrayList<>();
         for (int from = 0, to = 1; from < commands.size(); to++) {
