@@ -90,9 +90,18 @@ public final class Engine {
         committer.markBatchFinished();
     }
 
+    /** Interrupted while it closes, Debezium leaves its task running, and so its connection open. Hence a thread of its own. */
     private void stop(Thread thread) throws InterruptedException {
         stopping = true;
-        boolean interrupted = Thread.interrupted();
+        CompletableFuture.runAsync(() -> closeUntilEnded(thread), task -> Daemons.start("debezium-stop", task))
+                .completeOnTimeout(null, STOP_DEADLINE.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+    }
+
+    private void closeUntilEnded(Thread thread) {
         long deadline = System.nanoTime() + STOP_DEADLINE.toNanos();
         while (thread.isAlive() && System.nanoTime() < deadline) {
             try {
@@ -100,10 +109,12 @@ public final class Engine {
             } catch (IOException | RuntimeException e) {
                 LOG.debug("The engine refuses to close while it starts or stops", e);
             }
-            thread.join(POLL_MILLIS);
-        }
-        if (interrupted) {
-            throw new InterruptedException();
+            try {
+                thread.join(POLL_MILLIS);
+            } catch (InterruptedException e) {
+                // Debezium may set the flag, and a further try must not find it.
+                LOG.debug("Interrupted while the engine stops", e);
+            }
         }
     }
 }
