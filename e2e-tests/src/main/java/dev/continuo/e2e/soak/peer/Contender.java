@@ -18,7 +18,7 @@ interface Contender extends AutoCloseable {
     boolean isHalted();
 
     /** What a person does then. Answers the number of commands. */
-    int mend();
+    int mend(Incident incident);
 
     @Override
     void close();

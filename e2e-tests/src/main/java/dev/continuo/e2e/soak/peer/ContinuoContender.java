@@ -63,7 +63,7 @@ final class ContinuoContender implements Contender {
     }
 
     @Override
-    public int mend() {
+    public int mend(Incident incident) {
         requireNonNull(worker)
                 .request(new Requests(List.of(), List.of(new Requests.Repair("repair", List.of())), List.of()));
         worker.awaitOutcome("repair", Outcome.Phase.Complete);

@@ -8,13 +8,18 @@ enum Incident {
     LostSlot("The slot is dropped"),
     Failover("A standby that lags is promoted, without the slot"),
     Restore("A copy of the disk is restored, slot and all"),
-    Upgrade("`pg_upgrade` from 17 to 18, with a new slot made before writes return"),
+    Upgrade("`pg_upgrade` from 17 to 18, with the slot dropped first and made again before writes return"),
     Move("Dump and restore to a new server, with a slot made before writes return");
 
     final String words;
 
     Incident(String words) {
         this.words = words;
+    }
+
+    /** Before writes return, so that they miss no change. */
+    boolean makesNewSlots() {
+        return this == Upgrade || this == Move;
     }
 
     /** Takes the copy, if any, that will replace the server. What is written after this is not in it. */
@@ -54,7 +59,7 @@ enum Incident {
         };
         if (this == Failover) {
             next.promote();
-        } else if (this == Upgrade || this == Move) {
+        } else if (makesNewSlots()) {
             slots.forEach(slot ->
                     next.database(database).string("SELECT pg_create_logical_replication_slot(?, 'pgoutput')", slot));
         }

@@ -5,18 +5,18 @@ import dev.continuo.e2e.kafka.KafkaBroker;
 import dev.continuo.e2e.postgres.Database;
 import java.util.Map;
 
-/** Debezium's connector on Kafka Connect, with its defaults but for {@code snapshot.mode}. */
+/** Debezium's connector on Kafka Connect, with its defaults but for one setting. */
 final class PeerContender implements Contender {
     private final ConnectWorker connect;
     private final String name;
     private final Map<String, String> settings;
     private boolean created;
 
-    PeerContender(KafkaBroker kafka, ConnectWorker connect, Database database, String snapshotMode) {
+    PeerContender(KafkaBroker kafka, ConnectWorker connect, Database database, String setting, String value) {
         this.connect = connect;
-        name = database.name() + "_" + snapshotMode;
+        name = database.name() + "_" + value;
         settings = ConnectWorker.postgresSource(database, name, name);
-        settings.put("snapshot.mode", snapshotMode);
+        settings.put(setting, value);
         settings.put("publication.name", name);
         kafka.createTopic(name + ".public.t", 1, Map.of());
     }
@@ -56,13 +56,17 @@ final class PeerContender implements Contender {
         return saysSo();
     }
 
-    /** Without offsets, it takes a new snapshot. */
+    /** Without offsets it takes a new snapshot, which has no deletes. A slot that has every change is the better start. */
     @Override
-    public int mend() {
+    public int mend(Incident incident) {
         stop();
         connect.resetOffsets(name);
+        if (incident.makesNewSlots()) {
+            settings.put("snapshot.mode", "no_data");
+            connect.create(name, settings);
+        }
         start();
-        return 3;
+        return incident.makesNewSlots() ? 4 : 3;
     }
 
     @Override

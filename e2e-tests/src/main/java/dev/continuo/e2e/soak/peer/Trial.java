@@ -21,8 +21,12 @@ import java.util.stream.Collectors;
 
 /** One incident, which all contenders meet on the same database at the same time. */
 final class Trial {
-    static final List<String> CONTENDERS =
-            List.of("Continuo", "With `onGap: Repair`", "Debezium", "With `snapshot.mode=when_needed`");
+    static final List<String> CONTENDERS = List.of(
+            "Continuo",
+            "With `onGap: Repair`",
+            "Debezium",
+            "With `snapshot.mode=when_needed`",
+            "With `offset.mismatch.strategy=trust_offset`");
 
     /** For a contender that neither halts nor gets the topic right. Such a one shows no end. */
     private static final Duration PATIENCE = Duration.ofSeconds(60);
@@ -53,8 +57,9 @@ final class Trial {
             List<Contender> contenders = List.of(
                     new ContinuoContender(kafka, server, database, SourceConfig.OnGap.Halt),
                     new ContinuoContender(kafka, server, database, SourceConfig.OnGap.Repair),
-                    new PeerContender(kafka, connect, database, "initial"),
-                    new PeerContender(kafka, connect, database, "when_needed"));
+                    new PeerContender(kafka, connect, database, "snapshot.mode", "initial"),
+                    new PeerContender(kafka, connect, database, "snapshot.mode", "when_needed"),
+                    new PeerContender(kafka, connect, database, "offset.mismatch.strategy", "trust_offset"));
             return new Trial(kafka, database).run(incident, server, contenders);
         }
     }
@@ -82,7 +87,7 @@ final class Trial {
                     .toList();
             Map<Contender, Integer> steps = contenders.stream()
                     .filter(Contender::isHalted)
-                    .collect(Collectors.toMap(contender -> contender, Contender::mend));
+                    .collect(Collectors.toMap(contender -> contender, contender -> contender.mend(incident)));
             awaitFlow(contenders);
             List<String> cells = contenders.stream()
                     .map(contender -> said.get(contenders.indexOf(contender)) + "; " + steps.getOrDefault(contender, 0)
