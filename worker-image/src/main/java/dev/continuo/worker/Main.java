@@ -29,6 +29,7 @@ import dev.continuo.worker.redis.RedisDatabase;
 import dev.continuo.worker.redis.sink.RedisDriver;
 import dev.continuo.worker.runtime.ConfigFile;
 import dev.continuo.worker.runtime.Health;
+import dev.continuo.worker.runtime.HeapSweeper;
 import dev.continuo.worker.runtime.Job;
 import dev.continuo.worker.runtime.Logs;
 import dev.continuo.worker.runtime.StatusServer;
@@ -72,7 +73,8 @@ public final class Main {
         Job job = job(file, health, metrics);
         Supervisor supervisor = new Supervisor(job, health);
         stopper.accept(supervisor::stop);
-        try (StatusServer ignored = new StatusServer(config, job, health, metrics)) {
+        try (StatusServer ignored = new StatusServer(config, job, health, metrics);
+                HeapSweeper alsoIgnored = new HeapSweeper()) {
             supervisor.run();
         }
     }

@@ -106,8 +106,7 @@ public final class WorkerProcess implements AutoCloseable {
      * @param overlay folders of classes that stand in for the product's
      */
     public static WorkerProcess startDisposable(WorkerConfig config, List<Path> overlay) {
-        // As in a pod. The JVM would size its first heap by this machine's memory, and garbage would take an hour to
-        // fill it.
+        // As in a pod. The JVM would size its first heap by this machine's memory.
         List<String> flags =
                 Stream.concat(Tools.QUICK_JVM.stream(), Stream.of("-Xms128m")).toList();
         return new WorkerProcess(config, flags, true, overlay);
