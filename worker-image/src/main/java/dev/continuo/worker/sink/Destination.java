@@ -9,7 +9,7 @@ import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** One connection to where a sink's rows and offsets are kept. One thread uses it at a time, but for {@link #abort}. */
+/** One connection to where a sink's rows and offsets are kept. One thread uses it, but for {@link #abort}. */
 public interface Destination extends AutoCloseable {
 
     /** A kind of destination. */
@@ -40,11 +40,6 @@ public interface Destination extends AutoCloseable {
         /** In one batch. */
         default int mostRecords() {
             return Consumers.MAX_BATCH_RECORDS;
-        }
-
-        /** Whether a backlog's next batch is read while one is written. That takes the memory of a second batch. */
-        default boolean readsAhead() {
-            return false;
         }
 
         default Remedies remedies(SinkConfig.Writing writing) {

@@ -8,20 +8,17 @@ import dev.continuo.protocol.WorkerConfig;
 import dev.continuo.protocol.WorkerStatus;
 import dev.continuo.protocol.WorkerStatus.State;
 import dev.continuo.worker.runtime.Health;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -35,16 +32,11 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(250);
     private static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
 
-    /** A poll of this many records is taken for a backlog, with more behind it. */
-    private static final int BACKLOG_RECORDS = 2_000;
-
     /** What an attempt has opened. */
     record Connections(Brokers brokers, Consumers consumers, Schemas schemas, Destination destination) {}
 
     private final Brokers brokers;
     private final Consumers consumers;
-    private final ReadAhead reader;
-    private final boolean readsAhead;
     private final Schemas schemas;
     private final Destination destination;
     private final Health health;
@@ -66,8 +58,6 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
         this.health = health;
         brokers = open.brokers();
         consumers = open.consumers();
-        reader = new ReadAhead(consumers::poll);
-        readsAhead = driver.readsAhead();
         schemas = open.schemas();
         destination = open.destination();
         letters = new DeadLetters(worker.kafka(), config.deadLetters(), destination.letters(), holdings);
@@ -99,9 +89,9 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
         while (!stopping.getAsBoolean()) {
             try {
                 pause();
-                var records = reader.next(replays.busy() ? Duration.ZERO : POLL);
+                var records = consumers.poll(replays.busy() ? Duration.ZERO : POLL);
                 tombstones.lookIfDue();
-                apply(records);
+                applier.apply(records).forEach(this::seek);
             } catch (OffsetOutOfRangeException e) {
                 tables.requireSameTopics();
                 tables.guard();
@@ -120,18 +110,9 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
         }
     }
 
-    private void apply(ConsumerRecords<ByteBuffer, ByteBuffer> records) throws Exception {
-        Set<TopicPartition> left = readsAhead && !pausing && records.count() >= BACKLOG_RECORDS
-                ? reader.beside(() -> applier.apply(records))
-                : applier.apply(records);
-        // Reading ahead may have ended in a rebalance.
-        left.stream().filter(holdings.partitions()::contains).forEach(this::seek);
-    }
-
     private void pause() {
         boolean any = !halts.isEmpty() || replays.busy();
         if (any || pausing) {
-            reader.discard().forEach(this::seek);
             Map<Boolean, List<TopicPartition>> paused = consumers.events().assignment().stream()
                     .collect(Collectors.partitioningBy(
                             partition -> halts.pauses(partition) || replays.pauses(partition)));
@@ -142,7 +123,6 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
     }
 
     private void seek(TopicPartition partition) {
-        reader.discard().forEach(this::seek);
         consumers.events().seek(partition, holdings.position(partition).nextOffset());
     }
 
@@ -205,7 +185,6 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
 
     @Override
     public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-        reader.awaitWrite();
         if (!partitions.isEmpty()) {
             tables.requireKnown(partitions);
             try {
@@ -228,7 +207,6 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
 
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-        reader.awaitWrite();
         replays.release(partitions);
         holdings.release(partitions);
     }

@@ -49,12 +49,6 @@ public record RedisDriver(ResourceId id, SinkConfig config) implements Destinati
         return Math.max(10_000, redis().batchSize());
     }
 
-    /** Redis has one thread, and would stand idle during each poll. */
-    @Override
-    public boolean readsAhead() {
-        return true;
-    }
-
     private Marks connect() throws IOException {
         OwnKeys keys = new OwnKeys(id);
         return new Marks(new Servers(redis(), keys), keys);
