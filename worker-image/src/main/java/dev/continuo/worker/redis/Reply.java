@@ -18,7 +18,7 @@ public record Reply(@Nullable Object value) {
         return String.valueOf(error.getMessage()).split(" ", 2)[0];
     }
 
-    boolean failed() {
+    public boolean failed() {
         return value instanceof JedisDataException;
     }
 

@@ -19,7 +19,7 @@ final class MultiExec implements Committer {
     public Supplier<Result> send(Link link, Step step) {
         Object[] keys = step.guards().stream().map(Step.Guard::key).toArray();
         List<Reply> watched = link.pipeline(List.of(with("WATCH", keys), with("MGET", keys), List.of("MULTI")));
-        if (watched.stream().anyMatch(reply -> reply.value() instanceof JedisDataException)) {
+        if (watched.stream().anyMatch(Reply::failed)) {
             // What follows would run unguarded.
             leave(link);
             watched.forEach(Reply::checked);
