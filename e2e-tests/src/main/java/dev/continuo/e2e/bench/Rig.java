@@ -4,6 +4,7 @@ import dev.continuo.e2e.kafka.KafkaBroker;
 import dev.continuo.e2e.mysql.MySqlServer;
 import dev.continuo.e2e.postgres.PostgresServer;
 import dev.continuo.e2e.process.Command;
+import dev.continuo.e2e.worker.ImageJvm;
 import dev.continuo.protocol.MySqlSource;
 import dev.continuo.protocol.SourceConfig;
 import java.time.LocalDate;
@@ -109,7 +110,7 @@ final class Rig implements AutoCloseable {
     String describe() {
         return LocalDate.now(ZoneOffset.UTC) + ": " + Usage.machine() + "; PostgreSQL "
                 + sourceServer.admin().string("SHOW server_version") + "; JDK " + Runtime.version()
-                + "; workers with `" + String.join(" ", WorkerJvm.flags(options.workerFlags())) + "`.";
+                + "; workers with `" + String.join(" ", ImageJvm.flags(options.workerFlags())) + "`.";
     }
 
     @Override

@@ -68,14 +68,9 @@ public final class WorkerProcess implements AutoCloseable {
         archive = new ClassArchive(config, folder, classpath, !disposable);
         hosted = !disposable && jvmFlags.equals(Tools.QUICK_JVM) && !archive.isWanted();
         ChildProcess idle = hosted ? IDLE.poll() : null;
-        // The heap that the image gets under the default memory limit. A later -Xmx wins.
-        List<String> command = new ArrayList<>(List.of(
-                Tools.java(),
-                "-Xmx307m",
-                "-XX:+ExitOnOutOfMemoryError",
-                "--enable-native-access=ALL-UNNAMED",
-                "-Djava.io.tmpdir=" + folder));
-        command.addAll(archive.flags());
+        List<String> command = new ArrayList<>(disposable ? ImageJvm.command(List.of()) : plainJvm());
+        command.add("-Djava.io.tmpdir=" + folder);
+        command.addAll(disposable ? List.of() : archive.flags());
         command.addAll(jvmFlags);
         command.addAll(List.of("-cp", classpath));
         command.addAll(hosted ? List.of(WorkerHost.class.getName()) : List.of(Main.class.getName(), file.toString()));
@@ -101,15 +96,17 @@ public final class WorkerProcess implements AutoCloseable {
     }
 
     /**
-     * Starts a worker that is meant to be killed, so it gets a new JVM and records no class archive.
+     * Starts a worker that is meant to be killed or measured, so it gets a new JVM like the image's and no class archive.
      *
      * @param overlay folders of classes that stand in for the product's
      */
     public static WorkerProcess startDisposable(WorkerConfig config, List<Path> overlay) {
-        // As in a pod. The JVM would size its first heap by this machine's memory.
-        List<String> flags =
-                Stream.concat(Tools.QUICK_JVM.stream(), Stream.of("-Xms128m")).toList();
-        return new WorkerProcess(config, flags, true, overlay);
+        return new WorkerProcess(config, List.of(), true, overlay);
+    }
+
+    /** With the heap that the image gets under the default memory limit. A later -Xmx wins. */
+    private static List<String> plainJvm() {
+        return List.of(Tools.java(), "-Xmx307m", "-XX:+ExitOnOutOfMemoryError", "--enable-native-access=ALL-UNNAMED");
     }
 
     /** Another worker like this one, on a status port of its own. */
