@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class Spool implements AutoCloseable {
     static final int LONGEST_ENTRY = Short.MAX_VALUE;
 
-    private static final int SORT_MEGABYTES = 24;
+    private static final int MOST_SORT_MEGABYTES = 24;
+    private static final int WANTED_RUNS = 24;
     private static final int MOST_FILES_MERGED = 128;
 
     private final Path folder;
@@ -42,13 +43,14 @@ final class Spool implements AutoCloseable {
     }
 
     void sort() throws IOException {
+        int megabytes = sortMegabytes(output.getFilePointer());
         CodecUtil.writeFooter(output);
         writer.close();
         String sorted = new OfflineSorter(
                         directory,
                         "sorted",
                         BytesRefComparator.NATURAL,
-                        OfflineSorter.BufferSize.megabytes(SORT_MEGABYTES),
+                        OfflineSorter.BufferSize.megabytes(megabytes),
                         MOST_FILES_MERGED,
                         -1,
                         null,
@@ -56,6 +58,14 @@ final class Spool implements AutoCloseable {
                 .sort(output.getName());
         directory.deleteFile(output.getName());
         reader = new OfflineSorter.ByteSequencesReader(directory.openChecksumInput(sorted, IOContext.READONCE), sorted);
+    }
+
+    /**
+     * Even a spool that would fit is sorted in runs. Each TRUNCATE sorts its topic's whole history, and a buffer of that size would
+     * outlive young collections and take more of the heap each time.
+     */
+    private static int sortMegabytes(long spooledBytes) {
+        return (int) Math.max(1, Math.min(MOST_SORT_MEGABYTES, (spooledBytes >> 20) / WANTED_RUNS));
     }
 
     /** The next entry, which is valid until the call after; null at the end. */
