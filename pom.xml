@@ -250,7 +250,13 @@
                 <user>10001:10001</user>
                 <jvmFlags>
                   <jvmFlag>-XX:MaxRAMPercentage=60</jvmFlag>
-                  <jvmFlag>-XX:InitialRAMPercentage=25</jvmFlag>
+                  <!-- Memory that a burst took goes back to the system. The heap never shrinks below its first size. -->
+                  <jvmFlag>-XX:InitialRAMPercentage=12.5</jvmFlag>
+                  <jvmFlag>-XX:NewSize=42m</jvmFlag>
+                  <jvmFlag>-XX:MinHeapFreeRatio=10</jvmFlag>
+                  <jvmFlag>-XX:MaxHeapFreeRatio=30</jvmFlag>
+                  <jvmFlag>-XX:-ShrinkHeapInSteps</jvmFlag>
+                  <jvmFlag>-XX:TrimNativeHeapInterval=30000</jvmFlag>
                   <!-- With the default inlining, compiling takes a third of the CPU of a short load. -->
                   <jvmFlag>-XX:FreqInlineSize=100</jvmFlag>
                   <jvmFlag>-XX:InlineSmallCode=1000</jvmFlag>

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class HeapSweeper implements AutoCloseable {
     private static final String SERIAL_OLD_GENERATION = "Tenured Gen";
-    private static final long INTERVAL_SECONDS = 30;
+    private static final long INTERVAL_SECONDS = 10;
     private static final long WORTH_A_PAUSE_BYTES = 8 << 20;
 
     private final ScheduledExecutorService timer =
