@@ -126,6 +126,14 @@ final class RedisReplica implements AutoCloseable {
         position = next;
     }
 
+    /** Leaves the last round running. */
+    void begin() throws Exception {
+        List<Change> changes = take();
+        Position next = at(changes.get(changes.size() - 1).offset() + 1);
+        assertThat(destination.begin(batch(changes, next))).isTrue();
+        position = next;
+    }
+
     /** Makes the next record a dead letter. */
     void post(long letterOffset) throws Exception {
         Position next = at(offset() + 1);

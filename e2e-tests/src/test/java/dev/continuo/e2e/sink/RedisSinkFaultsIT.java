@@ -17,6 +17,7 @@ import dev.continuo.protocol.RedisSink;
 import dev.continuo.protocol.RedisSink.Table;
 import dev.continuo.protocol.SinkConfig;
 import dev.continuo.protocol.WorkerConfig;
+import dev.continuo.protocol.WorkerStatus;
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.sink.Audit;
 import dev.continuo.worker.sink.Change;
@@ -34,6 +35,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.function.ThrowingConsumer;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -89,6 +91,67 @@ class RedisSinkFaultsIT {
             try (RedisReplica next = new RedisReplica(sink, SIMPLE)) {
                 assertThat(next.offset()).isZero();
             }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aWriteThatWasLeftRunningFailsTheNextCall(boolean multiExec) throws Exception {
+        List<ThrowingConsumer<RedisReplica>> calls = List.of(
+                replica -> replica.destination.finish(),
+                replica -> replica.upTo(4).begin(),
+                replica -> replica.destination.positions(),
+                replica -> replica.destination.catchUps(),
+                replica -> replica.destination.claim(List.of(PARTITION)),
+                replica -> replica.destination.prepare(RedisReplica.TOPIC, replica.history),
+                replica -> replica.destination.noteCaughtUp(Map.of()),
+                replica -> replica.post(0),
+                RedisReplica::check);
+        try (RedisServer redis = RedisServer.start()) {
+            RedisSink sink = RedisReplica.sink(RedisServer.endpoint(redis), multiExec, LISTS);
+            for (ThrowingConsumer<RedisReplica> call : calls) {
+                try (RedisReplica stale = new RedisReplica(sink, SIMPLE);
+                        RedisReplica holder = new RedisReplica(sink, SIMPLE)) {
+                    assertThat(holder.offset()).isZero();
+                    stale.upTo(2).begin();
+                    fails("Fenced", () -> call.accept(stale));
+                    assertThat(redis.list("KEYS", "t:*")).isEmpty();
+                }
+            }
+        }
+    }
+
+    @Test
+    void statusCountsNoWriteOfABacklogBeforeRedisHasIt() {
+        int rows = 7000;
+        try (RedisServer redis = RedisServer.start();
+                Pipeline pipeline = new Pipeline();
+                Events events = new Events(pipeline)) {
+            TableSchema t = events.simpleTable("t");
+            events.upsertRange(t, 1, rows, "v").commit();
+            // Each poll is one write, which is left running, and which the lock holds up.
+            RedisSink destination =
+                    new RedisSink(RedisServer.endpoint(redis), 0, Map.of(t.topic(), LISTS), 2000, true, false);
+            String lock = "continuo:" + pipeline.sinkId().qualified() + ":mending:" + t.topic();
+            redis.call("SET", lock, "a mend");
+            WorkerProcess sink = pipeline.start(pipeline.workerConfig(
+                    new SinkConfig(
+                            destination,
+                            pipeline.schemaTopic(),
+                            pipeline.sinkConfig().tables()),
+                    WorkerConfig.Intent.Run));
+            Wait.until(
+                    "the sink to try again",
+                    () -> redis.call("INFO", "commandstats").toString().matches("(?s).*cmdstat_watch:calls=\\d\\d.*"));
+            assertThat(redis.list("KEYS", "t:*")).isEmpty();
+            assertThat(sink.status().sink().rowsWritten()).isZero();
+            assertThat(sink.status().sink().lagRecords()).isGreaterThanOrEqualTo(rows);
+            assertThat(sink.status().state()).isNotEqualTo(WorkerStatus.State.Streaming);
+
+            redis.call("DEL", lock);
+            Expect.caughtUp(sink, rows);
+            assertThat(IntStream.rangeClosed(1, rows).mapToObj(id -> redis.call("LLEN", "t:" + id)))
+                    .containsOnly(1L);
         }
     }
 

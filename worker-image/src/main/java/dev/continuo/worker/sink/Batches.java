@@ -5,17 +5,61 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Writes changes with the positions that they lead to, and keeps the replica's figures in step. */
-record Batches(Tables tables, Destination destination, Holdings holdings, Advice advice, SinkMetrics metrics) {
+final class Batches {
+    private final Tables tables;
+    private final Destination destination;
+    private final Holdings holdings;
+    private final Advice advice;
+    private final SinkMetrics metrics;
+    private @Nullable Written unconfirmed;
+
+    /** Without the changes, which are not kept through the next poll. */
+    private record Written(long events, long nanos) {}
+
+    Batches(Tables tables, Destination destination, Holdings holdings, Advice advice, SinkMetrics metrics) {
+        this.tables = tables;
+        this.destination = destination;
+        this.holdings = holdings;
+        this.advice = advice;
+        this.metrics = metrics;
+    }
+
+    Tables tables() {
+        return tables;
+    }
+
+    Destination destination() {
+        return destination;
+    }
+
+    Holdings holdings() {
+        return holdings;
+    }
 
     /** @param ends where partitions stand afterwards, if that is past their last change */
     void write(List<Change> changes, Map<TopicPartition, Long> ends) throws Exception {
         Batch batch = batch(changes, ends);
-        if (!batch.advances().isEmpty()) {
-            long start = System.nanoTime();
-            destination.write(batch);
-            committed(batch, start);
+        if (batch.advances().isEmpty()) {
+            return;
+        }
+        long start = System.nanoTime();
+        boolean running = destination.begin(batch);
+        sent(batch, start);
+        if (!running) {
+            confirm();
+        } else if (!holdings.hasUnsent()) {
+            finish();
+        }
+    }
+
+    /** Waits for the batch that was left running, if there is one. */
+    void finish() throws Exception {
+        if (unconfirmed != null) {
+            destination.finish();
+            confirm();
         }
     }
 
@@ -26,16 +70,27 @@ record Batches(Tables tables, Destination destination, Holdings holdings, Advice
                 batch(changes, Map.of(partition, holdings.position(partition).nextOffset()));
         long start = System.nanoTime();
         destination.replay(batch);
-        committed(batch, start);
+        sent(batch, start);
+        confirm();
     }
 
-    private void committed(Batch batch, long startNanos) {
-        batch.advances().forEach((partition, advance) -> holdings.advance(partition, advance.to()));
+    /** The destination has taken this batch, so it has stored the one before. */
+    private void sent(Batch batch, long startNanos) {
+        confirm();
+        batch.advances().forEach((partition, advance) -> holdings.sent(partition, advance.to()));
         long events = batch.advances().values().stream()
                 .mapToLong(advance -> advance.to().events() - advance.from().events())
                 .sum();
-        metrics.committed(events, System.nanoTime() - startNanos);
+        unconfirmed = new Written(events, System.nanoTime() - startNanos);
         batch.tables().forEach(advice::applied);
+    }
+
+    private void confirm() {
+        if (unconfirmed != null) {
+            holdings.confirm();
+            metrics.committed(unconfirmed.events(), unconfirmed.nanos());
+            unconfirmed = null;
+        }
     }
 
     private Batch batch(List<Change> changes, Map<TopicPartition, Long> ends) {

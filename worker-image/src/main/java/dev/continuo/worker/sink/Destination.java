@@ -82,7 +82,21 @@ public interface Destination extends AutoCloseable {
      */
     void write(Batch batch) throws Exception;
 
-    /** The same for dead letters of one partition, which leave the ledger in that transaction. */
+    /**
+     * As {@link #write}, but the last part may be left running while the next batch is read. Nothing in that part can be rejected
+     * any more. Every later call that writes or reads positions waits for it, and fails if it failed.
+     *
+     * @return whether {@link #finish} is still due
+     */
+    default boolean begin(Batch batch) throws Exception {
+        write(batch);
+        return false;
+    }
+
+    /** Returns once all that was begun is stored. */
+    default void finish() throws Exception {}
+
+    /** As {@link #write}, for dead letters of one partition, which leave the ledger in that transaction. */
     void replay(Batch batch) throws Exception;
 
     LetterLedger letters();

@@ -13,17 +13,31 @@ final class Holdings {
     private static final long CAUGHT_UP = Long.MAX_VALUE;
 
     private static final class Held {
+        /** Where the next batch begins. */
         Position position;
+
+        /** What status counts. It is behind only while a batch is still running in the destination. */
+        Position stored;
+
         long end;
         long oldestWaitingMillis = CAUGHT_UP;
         boolean moved;
 
         Held(Position position) {
             this.position = position;
+            stored = position;
+        }
+
+        void confirm() {
+            stored = position;
+            moved = true;
+            if (lag() == 0) {
+                oldestWaitingMillis = CAUGHT_UP;
+            }
         }
 
         long lag() {
-            return Math.max(0, end - position.nextOffset());
+            return Math.max(0, end - stored.nextOffset());
         }
     }
 
@@ -62,10 +76,24 @@ final class Holdings {
     synchronized void advance(TopicPartition partition, Position position) {
         Held one = get(partition);
         one.position = position;
-        one.moved = true;
-        if (one.lag() == 0) {
-            one.oldestWaitingMillis = CAUGHT_UP;
+        one.confirm();
+    }
+
+    /** The figures stay as they are until {@link #confirm}. */
+    synchronized void sent(TopicPartition partition, Position position) {
+        get(partition).position = position;
+    }
+
+    synchronized void confirm() {
+        for (Held one : held.values()) {
+            if (!one.position.equals(one.stored)) {
+                one.confirm();
+            }
         }
+    }
+
+    synchronized boolean hasUnsent() {
+        return held.values().stream().anyMatch(one -> one.end > one.position.nextOffset());
     }
 
     /** What still waits is no older than the last change applied. */
@@ -85,7 +113,7 @@ final class Holdings {
         long oldest = nowMillis;
         for (Held one : held.values()) {
             lag += one.lag();
-            events += one.position.events();
+            events += one.stored.events();
             oldest = Math.min(oldest, one.oldestWaitingMillis);
         }
         return new WorkerStatus.Sink(held.size(), lag, (nowMillis - oldest) / 1000, events);

@@ -45,6 +45,7 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
     private final Advice advice;
     private final Tables tables;
     private final DeadLetters letters;
+    private final Batches batches;
     private final Applier applier;
     private final Replays replays;
     private final TombstoneWatch tombstones;
@@ -68,7 +69,7 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
         Remedies remedies = driver.remedies(config.writing());
         tables = new Tables(config, open, halts, advice, remedies);
         EventShapes shapes = new EventShapes(schemas);
-        Batches batches = new Batches(tables, destination, holdings, advice, metrics);
+        batches = new Batches(tables, destination, holdings, advice, metrics);
         applier = new Applier(shapes, batches, halts, letters);
         Supplier<Consumers> scans =
                 () -> Consumers.forScans(worker.kafka(), worker.id().sinkGroup());
@@ -92,6 +93,9 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
                 var records = consumers.poll(replays.busy() ? Duration.ZERO : POLL);
                 tombstones.lookIfDue();
                 applier.apply(records).forEach(this::seek);
+                if (records.isEmpty() || !halts.isEmpty()) {
+                    batches.finish();
+                }
             } catch (OffsetOutOfRangeException e) {
                 tables.requireSameTopics();
                 tables.guard();

@@ -12,6 +12,24 @@ class HoldingsTest {
     private static final TopicPartition IDLE = new TopicPartition("t", 1);
 
     @Test
+    void aBatchThatIsStillRunningMovesThePositionAndNoFigure() {
+        Holdings holdings = new Holdings();
+        holdings.take(BUSY, new Position("id", 10, 7));
+        holdings.waiting(BUSY, 30, 40_000);
+        assertThat(holdings.hasUnsent()).isTrue();
+
+        holdings.sent(BUSY, new Position("id", 30, 27));
+        assertThat(holdings.position(BUSY).nextOffset()).isEqualTo(30);
+        assertThat(holdings.hasUnsent()).isFalse();
+        assertThat(holdings.figures(100_000)).isEqualTo(new WorkerStatus.Sink(1, 20, 60, 7));
+        assertThat(holdings.allFlowing()).isFalse();
+
+        holdings.confirm();
+        assertThat(holdings.figures(100_000)).isEqualTo(new WorkerStatus.Sink(1, 0, 0, 27));
+        assertThat(holdings.allFlowing()).isTrue();
+    }
+
+    @Test
     void lagIsTheAgeOfWhatWaitsAndNotOfWhatWasLastApplied() {
         Holdings holdings = new Holdings();
         holdings.take(BUSY, new Position("id", 10, 7));

@@ -34,7 +34,8 @@ final class BatchWriter {
         this.roundSize = roundSize;
     }
 
-    void write(Batch batch, Function<Batch.Table, Encoder> encoders) throws InterruptedException {
+    /** Leaves the last round running. */
+    void begin(Batch batch, Function<Batch.Table, Encoder> encoders) throws InterruptedException {
         try {
             Draft draft = new Draft();
             for (Batch.Table table : batch.tables()) {
@@ -47,7 +48,6 @@ final class BatchWriter {
             rounds.finish();
             throw e;
         }
-        rounds.finish();
     }
 
     /** Answers the draft that is not full yet. */

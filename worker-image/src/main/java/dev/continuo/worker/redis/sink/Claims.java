@@ -149,6 +149,7 @@ final class Claims {
     }
 
     void commit(TopicPartition partition, List<Op> ops, UnaryOperator<Standing> change) throws InterruptedException {
+        rounds.finish();
         Map<TopicPartition, Standing> next = Map.of(partition, change.apply(standing(partition)));
         begin(steps(ops, next), next);
         rounds.finish();

@@ -67,6 +67,7 @@ final class RedisDestination implements Destination {
 
     @Override
     public void prepare(Topic topic, SchemaHistory schemas) throws InterruptedException {
+        finish();
         Neighbours neighbours = new Neighbours(servers, marks.keys().sink());
         Target target = Target.of(config, topic, schemas, neighbours);
         Encoders encoders = new Encoders(target);
@@ -87,12 +88,14 @@ final class RedisDestination implements Destination {
 
     @Override
     public Map<TopicPartition, Position> positions() throws InterruptedException {
+        finish();
         followSlots();
         return ofEach(Standing::position);
     }
 
     @Override
-    public Map<TopicPartition, CatchUp> catchUps() {
+    public Map<TopicPartition, CatchUp> catchUps() throws InterruptedException {
+        finish();
         return ofEach(Standing::catchUp);
     }
 
@@ -106,6 +109,7 @@ final class RedisDestination implements Destination {
     /** A shard that is ahead still needs the tombstones since its own time. */
     @Override
     public void noteCaughtUp(Map<TopicPartition, CatchUp> reached) throws InterruptedException {
+        finish();
         for (Map.Entry<TopicPartition, CatchUp> one : reached.entrySet()) {
             claims.amendIfHeld(
                     one.getKey(),
@@ -118,6 +122,7 @@ final class RedisDestination implements Destination {
 
     @Override
     public void noteExpired(TopicPartition partition, CatchUp seen) throws InterruptedException {
+        finish();
         Marks.Found found = marks.read(partition);
         if (standing(partition, found.marks()).catchUp().equals(seen)) {
             marks.amend(partition, found, new CatchUp(seen.atMillis(), seen.retentionMillis(), true), rounds);
@@ -126,6 +131,7 @@ final class RedisDestination implements Destination {
 
     @Override
     public Map<TopicPartition, Position> claim(Collection<TopicPartition> partitions) throws InterruptedException {
+        finish();
         followSlots();
         Map<TopicPartition, Position> positions = new HashMap<>();
         for (TopicPartition partition : partitions) {
@@ -138,11 +144,24 @@ final class RedisDestination implements Destination {
 
     @Override
     public void write(Batch batch) throws InterruptedException {
-        writer.write(batch, this::encoder);
+        begin(batch);
+        finish();
+    }
+
+    @Override
+    public boolean begin(Batch batch) throws InterruptedException {
+        writer.begin(batch, this::encoder);
+        return true;
+    }
+
+    @Override
+    public void finish() throws InterruptedException {
+        rounds.finish();
     }
 
     @Override
     public void replay(Batch batch) throws InterruptedException {
+        finish();
         Batch.Table table = batch.tables().get(0);
         TopicPartition partition = table.changes().get(0).partition();
         List<Op> ops = table.changes().stream()
@@ -168,6 +187,7 @@ final class RedisDestination implements Destination {
 
     @Override
     public void check(Collection<TopicPartition> held) throws InterruptedException {
+        finish();
         checkServers();
         followSlots();
         claims.check(held);

@@ -43,10 +43,10 @@ public record RedisDriver(ResourceId id, SinkConfig config) implements Destinati
         return new RedisAudit(connect(), config);
     }
 
-    /** A larger batch makes no larger write here, and only more for the garbage collector to copy. */
+    /** Redis works on one poll's last write during the next poll. A larger one leaves it idle, and outlives young collections. */
     @Override
     public int mostRecords() {
-        return Math.max(10_000, redis().batchSize());
+        return Math.max(2_000, redis().batchSize());
     }
 
     private Marks connect() throws IOException {

@@ -36,7 +36,7 @@ final class Rounds {
 
     private final Servers servers;
     private final Committer committer;
-    private final List<Supplier<Result>> results = new ArrayList<>();
+    private List<Supplier<Result>> results = List.of();
     private List<Step> running = List.of();
 
     Rounds(Servers servers, RedisSink config) {
@@ -58,18 +58,20 @@ final class Rounds {
 
     /** The servers may take only reads until {@link #finish}. */
     void begin(List<Step> round) {
-        running = round;
+        List<Supplier<Result>> sent = new ArrayList<>();
         for (int shard = 0; shard < round.size(); shard++) {
             Step step = round.get(shard);
-            results.add(step.isIdle() ? Committer.Done::new : send(home(shard), step));
+            sent.add(step.isIdle() ? Committer.Done::new : send(home(shard), step));
         }
+        running = round;
+        results = sent;
     }
 
     void finish() throws InterruptedException {
         List<Step> round = running;
-        List<Supplier<Result>> awaited = List.copyOf(results);
+        List<Supplier<Result>> awaited = results;
         running = List.of();
-        results.clear();
+        results = List.of();
         List<Result> firsts = awaited.stream().map(Supplier::get).toList();
         BitSet done = new BitSet();
         for (int shard = 0; shard < round.size(); shard++) {
