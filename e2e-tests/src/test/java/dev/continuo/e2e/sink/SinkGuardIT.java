@@ -54,6 +54,38 @@ class SinkGuardIT {
     }
 
     @Test
+    void aTopicThatEndedBeforeTheOffsetStaysAGapWhenItGrowsUntilAMend() {
+        try (Pipeline pipeline = new Pipeline();
+                Events events = new Events(pipeline)) {
+            TableSchema items = events.simpleTable("items");
+            events.upsert(items, 1, "a").commit();
+            WorkerProcess sink = pipeline.startSink();
+            Expect.caughtUp(sink, 1);
+            sink.stop();
+
+            // As if the sink had applied records that Kafka then lost.
+            pipeline.destination()
+                    .execute(
+                            "INSERT INTO items VALUES (9, 'lost')",
+                            "UPDATE _continuo.sink_offsets SET next_offset = 4");
+            sink = pipeline.startSink();
+            assertThat(sink.awaitProblem("TopicTruncated").message()).contains("ends before offset 4");
+
+            events.upsertRange(items, 2, 5, "b").commit();
+            sink.await(
+                    "the gap to outlast the growth",
+                    s -> s.problem() != null && s.problem().message().contains("mend: true"));
+            assertThat(sink.status().continuous()).isFalse();
+            assertThat(pipeline.destination().strings(IDS)).containsExactly("1", "9");
+
+            Expect.verified(sink, "heal", true, "Mended");
+            events.upsert(items, 6, "c").commit();
+            Expect.rows(pipeline, sink, IDS, "1", "2", "3", "4", "5", "6");
+            assertThat(sink.status().continuous()).isTrue();
+        }
+    }
+
+    @Test
     void aDroppedTableIsLoadedAgainAndAReplacedTopicIsAGapUntilThen() throws Exception {
         try (Pipeline pipeline = new Pipeline()) {
             TableSchema items;

@@ -46,8 +46,7 @@ public record AmqpDriver(ResourceId id, KafkaConnection kafka, SinkConfig config
                 "To go on without them, " + ACCEPT,
                 "To send all that the partition holds now, " + ACCEPT,
                 "To send the new topic from its start, " + ACCEPT,
-                "Compaction may have removed changes and deletes that the broker never got. To go on without them, "
-                        + ACCEPT);
+                "The broker may lack changes and deletes. To go on without them, " + ACCEPT);
     }
 
     /** The client's failures are explained where they occur, so that the broker's words reach no log. */

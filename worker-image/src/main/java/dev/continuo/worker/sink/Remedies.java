@@ -7,7 +7,7 @@ import dev.continuo.protocol.SinkConfig;
  *
  * @param recordsDeleted the topic starts after the position
  * @param recordsLost the topic ends before the position
- * @param tombstonesExpired also says what is at risk
+ * @param tombstonesExpired also for a partition that has grown past the position again. It says what is at risk
  */
 public record Remedies(String recordsDeleted, String recordsLost, String topicReplaced, String tombstonesExpired) {
 
@@ -18,7 +18,7 @@ public record Remedies(String recordsDeleted, String recordsLost, String topicRe
                 "Once the topic is whole, drop the target table to load it again.",
                 "Once the source has filled the new topic, drop or rename the target table to load it again.",
                 writing.mode() == SinkConfig.WriteMode.Append || writing.deletes() == SinkConfig.Deletes.Ignore
-                        ? "Compaction may have removed changes that the table should hold, and nothing can bring them back. To go on without them, set caught_up_at to now and tombstones_expired to false in the sink's offsets."
-                        : "Tombstones may have expired, so the table may keep rows that were deleted. Create a CdcVerification of this sink with mend: true, or drop the target table to load it again.");
+                        ? "The table may lack changes that the topic no longer has, and nothing can bring them back. To go on without them, set caught_up_at to now and tombstones_expired to false in the sink's offsets."
+                        : "The table may lack changes, or keep rows that were deleted. Create a CdcVerification of this sink with mend: true, or drop the target table to load it again.");
     }
 }

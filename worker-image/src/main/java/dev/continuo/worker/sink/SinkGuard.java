@@ -13,7 +13,11 @@ final class SinkGuard {
      *
      * @param end the high watermark
      */
-    record Facts(Topic topic, int partition, long start, Position position, long end) {}
+    record Facts(Topic topic, int partition, long start, Position position, long end) {
+        boolean endsTooSoon() {
+            return position.topicId().equals(topic.id()) && position.nextOffset() > end;
+        }
+    }
 
     static Optional<Problem> gap(Facts facts, Remedies remedies) {
         Position position = facts.position();
@@ -28,7 +32,7 @@ final class SinkGuard {
                             + position.nextOffset() + ". The records between were deleted, so the destination would"
                             + " miss them. " + remedies.recordsDeleted()));
         }
-        if (position.nextOffset() > facts.end()) {
+        if (facts.endsTooSoon()) {
             return Optional.of(Problem.gap(
                     GapReason.TopicTruncated,
                     where + " ends before offset " + position.nextOffset() + ", which the sink has reached. Kafka has"

@@ -105,23 +105,32 @@ final class Tables {
         Map<TopicPartition, Long> starts = brokers.starts(partitions);
         Map<TopicPartition, Position> positions = destination.positions();
         Map<TopicPartition, Long> ends = brokers.ends(partitions);
+        Optional<Problem> first = Optional.empty();
         for (TopicPartition partition : partitions) {
             Position position = positions.get(partition);
             if (position == null) {
                 throw new ProblemException(
                         Problem.transientFault("Fenced", "The offsets of " + partition.topic() + " were removed."));
             }
-            SinkGuard.gap(
-                            new SinkGuard.Facts(
-                                    Objects.requireNonNull(topics.get(partition.topic())),
-                                    partition.partition(),
-                                    Objects.requireNonNull(starts.get(partition)),
-                                    position,
-                                    Objects.requireNonNull(ends.get(partition))),
-                            remedies)
-                    .ifPresent(gap -> {
-                        throw new ProblemException(gap);
-                    });
+            var facts = new SinkGuard.Facts(
+                    Objects.requireNonNull(topics.get(partition.topic())),
+                    partition.partition(),
+                    Objects.requireNonNull(starts.get(partition)),
+                    position,
+                    Objects.requireNonNull(ends.get(partition)));
+            if (facts.endsTooSoon()) {
+                keepGap(partition);
+            }
+            first = first.or(() -> SinkGuard.gap(facts, remedies));
+        }
+        first.ifPresent(ProblemException::raise);
+    }
+
+    /** Once the partition has grown past the position, nothing else would show that the sink skips records. */
+    private void keepGap(TopicPartition partition) throws Exception {
+        CatchUp catchUp = destination.catchUps().get(partition);
+        if (catchUp != null && !catchUp.expired()) {
+            destination.noteExpired(partition, catchUp);
         }
     }
 

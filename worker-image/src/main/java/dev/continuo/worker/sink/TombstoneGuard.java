@@ -49,6 +49,13 @@ final class TombstoneGuard {
     }
 
     static Problem gap(TopicPartition partition, Facts facts, Remedies remedies) {
+        if (!overdue(facts)) {
+            return Problem.gap(
+                    GapReason.TopicTruncated,
+                    "The sink has found partition " + partition.partition() + " of " + partition.topic()
+                            + " to end before its offset, or to have dropped tombstones that it had not read. "
+                            + remedies.tombstonesExpired());
+        }
         return Problem.gap(
                 GapReason.TopicTruncated,
                 "The sink was last caught up with partition " + partition.partition() + " of " + partition.topic()

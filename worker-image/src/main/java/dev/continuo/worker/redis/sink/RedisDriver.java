@@ -119,8 +119,8 @@ public record RedisDriver(ResourceId id, SinkConfig config) implements Destinati
                         + " offset keys, and set position.nextOffset to the topic's start in those that the sink makes.",
                 "Once the topic is whole, " + reload,
                 "Once the source has filled the new topic, " + reload,
-                "Tombstones may have expired, so Redis may keep rows that were deleted, and a list or stream may lack"
-                        + " changes. Create a CdcVerification of this sink with mend: true. For a list or stream, or"
+                "Redis may lack changes, or keep rows that were deleted."
+                        + " Create a CdcVerification of this sink with mend: true. For a list or stream, or"
                         + " with deletes: Ignore, nothing brings them back: to go on without them, set catchUp.atMillis to now"
                         + " and catchUp.expired to false in the table's offset keys.");
     }
