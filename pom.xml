@@ -250,7 +250,7 @@
                 <user>10001:10001</user>
                 <jvmFlags>
                   <jvmFlag>-XX:MaxRAMPercentage=60</jvmFlag>
-                  <!-- Memory that a burst took goes back to the system. The heap never shrinks below its first size. -->
+                  <!-- A full collection gives back what a burst took, down to the first size of the heap. -->
                   <jvmFlag>-XX:InitialRAMPercentage=12.5</jvmFlag>
                   <jvmFlag>-XX:NewSize=42m</jvmFlag>
                   <jvmFlag>-XX:MinHeapFreeRatio=10</jvmFlag>

@@ -35,7 +35,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The worker as a plain process, on its own classpath and on the Java version of its image. One without flags of its own leaves
+ * The worker as a plain process, on its own classpath and with the Java version and flags of its image. One without flags of its own leaves
  * its JVM to the next when it is closed.
  */
 public final class WorkerProcess implements AutoCloseable {
@@ -68,7 +68,7 @@ public final class WorkerProcess implements AutoCloseable {
         archive = new ClassArchive(config, folder, classpath, !disposable);
         hosted = !disposable && jvmFlags.equals(Tools.QUICK_JVM) && !archive.isWanted();
         ChildProcess idle = hosted ? IDLE.poll() : null;
-        List<String> command = new ArrayList<>(disposable ? ImageJvm.command(List.of()) : plainJvm());
+        List<String> command = new ArrayList<>(ImageJvm.command(List.of()));
         command.add("-Djava.io.tmpdir=" + folder);
         command.addAll(disposable ? List.of() : archive.flags());
         command.addAll(jvmFlags);
@@ -90,23 +90,18 @@ public final class WorkerProcess implements AutoCloseable {
                 Stream.concat(Tools.QUICK_JVM.stream(), Stream.of(jvmFlags)).toList());
     }
 
-    /** Starts the worker with only these flags. */
+    /** Starts the worker with only these flags beside the image's. */
     public static WorkerProcess start(WorkerConfig config, List<String> jvmFlags) {
         return new WorkerProcess(config, jvmFlags, false, List.of());
     }
 
     /**
-     * Starts a worker that is meant to be killed or measured, so it gets a new JVM like the image's and no class archive.
+     * Starts a worker that is meant to be killed or measured, so it gets a new JVM with the image's flags alone.
      *
      * @param overlay folders of classes that stand in for the product's
      */
     public static WorkerProcess startDisposable(WorkerConfig config, List<Path> overlay) {
         return new WorkerProcess(config, List.of(), true, overlay);
-    }
-
-    /** With the heap that the image gets under the default memory limit. A later -Xmx wins. */
-    private static List<String> plainJvm() {
-        return List.of(Tools.java(), "-Xmx307m", "-XX:+ExitOnOutOfMemoryError", "--enable-native-access=ALL-UNNAMED");
     }
 
     /** Another worker like this one, on a status port of its own. */

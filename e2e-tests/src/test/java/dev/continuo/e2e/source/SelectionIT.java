@@ -164,7 +164,7 @@ class SelectionIT {
                     "CREATE SCHEMA more",
                     each.formatted(1, 501, "CREATE TABLE more.%I (id int PRIMARY KEY)"));
             // With the optimizing compiler, as in the image, since its memory counts too.
-            WorkerProcess source = pipeline.startSource("-XX:TieredStopAtLevel=4", "-Xms128m");
+            WorkerProcess source = pipeline.startSource("-XX:TieredStopAtLevel=4");
             assertThat(source.awaitProblem("TooManyTables").message()).contains("1000 tables, and 1 more");
             database.execute("DROP SCHEMA more CASCADE");
             List<TableName> tables = source.await(
