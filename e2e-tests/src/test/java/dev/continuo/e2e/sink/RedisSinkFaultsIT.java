@@ -15,11 +15,13 @@ import dev.continuo.e2e.worker.WorkerProcess;
 import dev.continuo.protocol.Endpoint;
 import dev.continuo.protocol.RedisSink;
 import dev.continuo.protocol.RedisSink.Table;
+import dev.continuo.protocol.ResourceId;
 import dev.continuo.protocol.SinkConfig;
 import dev.continuo.protocol.WorkerConfig;
 import dev.continuo.protocol.WorkerStatus;
 import dev.continuo.worker.event.TableSchema;
 import dev.continuo.worker.sink.Audit;
+import dev.continuo.worker.sink.CatchUp;
 import dev.continuo.worker.sink.Change;
 import dev.continuo.worker.sink.Comparison;
 import dev.continuo.worker.sink.LetterLedger;
@@ -96,27 +98,44 @@ class RedisSinkFaultsIT {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aWriteThatWasLeftRunningFailsTheNextCall(boolean multiExec) throws Exception {
+    void everyCallSeesAWriteThatWasLeftRunningToItsEnd(boolean multiExec) throws Throwable {
         List<ThrowingConsumer<RedisReplica>> calls = List.of(
                 replica -> replica.destination.finish(),
-                replica -> replica.upTo(4).begin(),
+                replica -> replica.upTo(3).begin(),
                 replica -> replica.destination.positions(),
                 replica -> replica.destination.catchUps(),
                 replica -> replica.destination.claim(List.of(PARTITION)),
                 replica -> replica.destination.prepare(RedisReplica.TOPIC, replica.history),
                 replica -> replica.destination.noteCaughtUp(Map.of()),
+                replica -> replica.destination.noteExpired(PARTITION, new CatchUp(0, 0, false)),
                 replica -> replica.post(0),
+                replica -> replica.replay(replica.upTo(3).take()),
                 RedisReplica::check);
+        String lock = mendLock(RedisReplica.SINK, PARTITION.topic());
         try (RedisServer redis = RedisServer.start()) {
             RedisSink sink = RedisReplica.sink(RedisServer.endpoint(redis), multiExec, LISTS);
             for (ThrowingConsumer<RedisReplica> call : calls) {
-                try (RedisReplica stale = new RedisReplica(sink, SIMPLE);
-                        RedisReplica holder = new RedisReplica(sink, SIMPLE)) {
-                    assertThat(holder.offset()).isZero();
-                    stale.upTo(2).begin();
-                    fails("Fenced", () -> call.accept(stale));
+                redis.call("FLUSHALL");
+                try (RedisReplica replica = new RedisReplica(sink, SIMPLE)) {
+                    redis.call("SET", lock, "a mend");
+                    redis.call("CONFIG", "RESETSTAT");
+                    replica.upTo(2).begin();
+                    Wait.until(
+                            "the write to be turned away",
+                            () -> redis.call("INFO", "commandstats").toString().matches("(?s).*cmdstat_e(val|xec).*"));
+                    redis.call("DEL", lock);
                     assertThat(redis.list("KEYS", "t:*")).isEmpty();
+
+                    call.accept(replica);
+                    assertThat(Stream.of("t:0", "t:1").map(key -> redis.call("LLEN", key)))
+                            .as("after call %d", calls.indexOf(call))
+                            .containsOnly(1L);
                 }
+            }
+            try (RedisReplica stale = new RedisReplica(sink, SIMPLE);
+                    RedisReplica holder = new RedisReplica(sink, SIMPLE)) {
+                stale.upTo(holder.offset() + 1).begin();
+                fails("Fenced", stale.destination::positions);
             }
         }
     }
@@ -132,14 +151,9 @@ class RedisSinkFaultsIT {
             // Each poll is one write, which is left running, and which the lock holds up.
             RedisSink destination =
                     new RedisSink(RedisServer.endpoint(redis), 0, Map.of(t.topic(), LISTS), 2000, true, false);
-            String lock = "continuo:" + pipeline.sinkId().qualified() + ":mending:" + t.topic();
+            String lock = mendLock(pipeline.sinkId(), t.topic());
             redis.call("SET", lock, "a mend");
-            WorkerProcess sink = pipeline.start(pipeline.workerConfig(
-                    new SinkConfig(
-                            destination,
-                            pipeline.schemaTopic(),
-                            pipeline.sinkConfig().tables()),
-                    WorkerConfig.Intent.Run));
+            WorkerProcess sink = start(pipeline, destination);
             Wait.until(
                     "the sink to try again",
                     () -> redis.call("INFO", "commandstats").toString().matches("(?s).*cmdstat_watch:calls=\\d\\d.*"));
@@ -152,6 +166,21 @@ class RedisSinkFaultsIT {
             Expect.caughtUp(sink, rows);
             assertThat(IntStream.rangeClosed(1, rows).mapToObj(id -> redis.call("LLEN", "t:" + id)))
                     .containsOnly(1L);
+        }
+    }
+
+    @Test
+    void aBacklogOfTheLargestEventsFitsTheHeap() {
+        String large = "x".repeat(47 << 20);
+        try (RedisServer redis = RedisServer.start();
+                Pipeline pipeline = new Pipeline();
+                Events events = new Events(pipeline)) {
+            TableSchema t = events.simpleTable("t");
+            events.upsertRange(t, 1, 4, large).commit();
+            RedisSink destination = new RedisSink(RedisServer.endpoint(redis), Map.of(t.topic(), HASH));
+            Expect.caughtUp(start(pipeline, destination), 4);
+            assertThat(IntStream.rangeClosed(1, 4).mapToObj(id -> redis.call("HSTRLEN", "t:" + id, "v")))
+                    .containsOnly((long) large.length());
         }
     }
 
@@ -444,6 +473,16 @@ class RedisSinkFaultsIT {
             assertThat(Stream.of("t:1", "t:2", "t:3").map(key -> cluster.call("HGET", key, "v")))
                     .containsExactly("", "newer", "v");
         }
+    }
+
+    private static WorkerProcess start(Pipeline pipeline, RedisSink destination) {
+        SinkConfig sink = new SinkConfig(
+                destination, pipeline.schemaTopic(), pipeline.sinkConfig().tables());
+        return pipeline.start(pipeline.workerConfig(sink, WorkerConfig.Intent.Run));
+    }
+
+    private static String mendLock(ResourceId sink, String topic) {
+        return "continuo:" + sink.qualified() + ":mending:" + topic;
     }
 
     private RedisReplica open() throws Exception {

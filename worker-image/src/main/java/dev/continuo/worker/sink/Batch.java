@@ -13,6 +13,13 @@ import org.apache.kafka.common.TopicPartition;
 /** What one transaction in the destination writes. No topic is in {@code tables} twice. */
 public record Batch(List<Table> tables, Map<TopicPartition, Advance> advances) {
 
+    public long bytes() {
+        return tables.stream()
+                .mapToLong(table ->
+                        table.changes().stream().mapToLong(Change::bytes).sum())
+                .sum();
+    }
+
     /** A partition's move: to be made only if it still stands at {@code from}. */
     public record Advance(Position from, Position to) {}
 

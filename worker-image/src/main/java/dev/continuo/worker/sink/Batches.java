@@ -58,7 +58,10 @@ final class Batches {
     /** Waits for the batch that was left running, if there is one. */
     void finish() throws Exception {
         if (unconfirmed != null) {
+            Written written = unconfirmed;
+            long start = System.nanoTime();
             destination.finish();
+            unconfirmed = new Written(written.events(), written.nanos() + System.nanoTime() - start);
             confirm();
         }
     }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** The partitions that this replica holds, and how far behind it is in each. Status reads it from another thread. */
 final class Holdings {
@@ -23,6 +24,10 @@ final class Holdings {
         long oldestWaitingMillis = CAUGHT_UP;
         boolean moved;
 
+        /** When the source committed the last change of a batch that is still running. */
+        @Nullable
+        Long runningUpToMillis;
+
         Held(Position position) {
             this.position = position;
             stored = position;
@@ -31,9 +36,13 @@ final class Holdings {
         void confirm() {
             stored = position;
             moved = true;
-            if (lag() == 0) {
-                oldestWaitingMillis = CAUGHT_UP;
-            }
+            oldestWaitingMillis =
+                    lag() == 0 ? CAUGHT_UP : Objects.requireNonNullElse(runningUpToMillis, oldestWaitingMillis);
+            runningUpToMillis = null;
+        }
+
+        boolean isRunning() {
+            return !position.equals(stored);
         }
 
         long lag() {
@@ -85,11 +94,7 @@ final class Holdings {
     }
 
     synchronized void confirm() {
-        for (Held one : held.values()) {
-            if (!one.position.equals(one.stored)) {
-                one.confirm();
-            }
-        }
+        held.values().stream().filter(Held::isRunning).forEach(Held::confirm);
     }
 
     synchronized boolean hasUnsent() {
@@ -99,7 +104,11 @@ final class Holdings {
     /** What still waits is no older than the last change applied. */
     synchronized void appliedUpTo(TopicPartition partition, long commitMillis) {
         Held one = get(partition);
-        one.oldestWaitingMillis = one.lag() == 0 ? CAUGHT_UP : commitMillis;
+        if (one.isRunning()) {
+            one.runningUpToMillis = commitMillis;
+        } else {
+            one.oldestWaitingMillis = one.lag() == 0 ? CAUGHT_UP : commitMillis;
+        }
     }
 
     /** Until each partition has moved or has nothing to apply, the last attempt's problem may still be there. */

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One attempt: guard, join the group, then apply what comes. Rebalances happen inside a poll, between batches. */
+/** One attempt: guard, join the group, then apply what comes. Rebalances happen inside a poll, and wait for a running write. */
 final class Session implements ConsumerRebalanceListener, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
     private static final Duration POLL = Duration.ofMillis(250);
@@ -86,6 +86,13 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
         tombstones.look(tables.partitions());
         health.continuous();
         consumers.events().subscribe(tables.topics().keySet(), this);
+        // Whatever ends the attempt, a running write's answer is read: it may call for taking the offset back.
+        try (AutoCloseable ignored = destination::finish) {
+            follow(stopping);
+        }
+    }
+
+    private void follow(BooleanSupplier stopping) throws Exception {
         long checked = System.nanoTime();
         while (!stopping.getAsBoolean()) {
             try {
@@ -211,6 +218,11 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
 
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+        try {
+            destination.finish();
+        } catch (Exception e) {
+            throw new KafkaException("Cannot finish the last write", e);
+        }
         replays.release(partitions);
         holdings.release(partitions);
     }

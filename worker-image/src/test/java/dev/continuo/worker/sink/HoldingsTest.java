@@ -18,15 +18,20 @@ class HoldingsTest {
         holdings.waiting(BUSY, 30, 40_000);
         assertThat(holdings.hasUnsent()).isTrue();
 
-        holdings.sent(BUSY, new Position("id", 30, 27));
-        assertThat(holdings.position(BUSY).nextOffset()).isEqualTo(30);
-        assertThat(holdings.hasUnsent()).isFalse();
+        holdings.sent(BUSY, new Position("id", 25, 22));
+        holdings.appliedUpTo(BUSY, 90_000);
+        assertThat(holdings.position(BUSY).nextOffset()).isEqualTo(25);
         assertThat(holdings.figures(100_000)).isEqualTo(new WorkerStatus.Sink(1, 20, 60, 7));
         assertThat(holdings.allFlowing()).isFalse();
 
         holdings.confirm();
-        assertThat(holdings.figures(100_000)).isEqualTo(new WorkerStatus.Sink(1, 0, 0, 27));
+        assertThat(holdings.figures(100_000)).isEqualTo(new WorkerStatus.Sink(1, 5, 10, 22));
         assertThat(holdings.allFlowing()).isTrue();
+
+        holdings.sent(BUSY, new Position("id", 30, 27));
+        assertThat(holdings.hasUnsent()).isFalse();
+        holdings.confirm();
+        assertThat(holdings.figures(100_000)).isEqualTo(new WorkerStatus.Sink(1, 0, 0, 27));
     }
 
     @Test

@@ -32,6 +32,9 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Redis as a sink's destination. */
 final class RedisDestination implements Destination {
+    /** A running round holds a copy of its values, and the next poll needs the heap for events as large. */
+    private static final int MOST_BYTES_LEFT_RUNNING = 8 << 20;
+
     private final SinkConfig config;
     private final RedisSink redis;
     private final Servers servers;
@@ -151,6 +154,10 @@ final class RedisDestination implements Destination {
     @Override
     public boolean begin(Batch batch) throws InterruptedException {
         writer.begin(batch, this::encoder);
+        if (batch.bytes() > MOST_BYTES_LEFT_RUNNING) {
+            finish();
+            return false;
+        }
         return true;
     }
 

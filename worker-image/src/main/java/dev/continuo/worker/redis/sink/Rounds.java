@@ -68,6 +68,15 @@ final class Rounds {
     }
 
     void finish() throws InterruptedException {
+        try {
+            awaitRunning();
+        } catch (ProblemException e) {
+            // The caller would halt the table at hand and go on, but the round may be of an earlier batch.
+            throw e.problem().kind() == Problem.Kind.Blocked ? new IllegalStateException("A write failed", e) : e;
+        }
+    }
+
+    private void awaitRunning() throws InterruptedException {
         List<Step> round = running;
         List<Supplier<Result>> awaited = results;
         running = List.of();
