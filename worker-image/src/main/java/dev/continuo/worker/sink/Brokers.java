@@ -25,6 +25,10 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Questions to Kafka. They have their own connections, since a consumer's would queue them behind a waiting fetch. */
 final class Brokers implements AutoCloseable {
+    /** Each new client leaves a connection to its bootstrap server unused, by default for up to 9 minutes. A request times out sooner,
+     * but for joining the group, which is then asked again. */
+    static final int IDLE_CONNECTION_MS = 35_000;
+
     private static final int DEADLINE_MS = 10_000;
 
     private final Admin admin;
@@ -33,6 +37,7 @@ final class Brokers implements AutoCloseable {
         Map<String, Object> properties = kafka.clientProperties();
         properties.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, DEADLINE_MS);
         properties.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, DEADLINE_MS);
+        properties.put(AdminClientConfig.CONNECTIONS_MAX_IDLE_MS_CONFIG, IDLE_CONNECTION_MS);
         admin = Admin.create(properties);
     }
 

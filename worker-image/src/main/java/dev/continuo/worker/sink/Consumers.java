@@ -39,6 +39,7 @@ final class Consumers implements AutoCloseable {
         properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         properties.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
         properties.put(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, 15_000);
+        properties.put(ConsumerConfig.CONNECTIONS_MAX_IDLE_MS_CONFIG, Brokers.IDLE_CONNECTION_MS);
         schemas = new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
 
         properties.put(ConsumerConfig.GROUP_ID_CONFIG, group);
