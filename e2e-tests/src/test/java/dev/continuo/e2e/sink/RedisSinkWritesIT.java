@@ -376,12 +376,7 @@ class RedisSinkWritesIT {
     @ParameterizedTest
     @ValueSource(strings = {"watch", "mget", "multi"})
     void aRefusedGuardWritesNothingAndLeavesNoTransactionOpen(String command) throws Exception {
-        redis.call("ACL", "SETUSER", "narrow", "reset", "on", ">PASSWORD", "+@all", "~*");
-        Endpoint endpoint = new Endpoint(
-                List.of(redis.address()),
-                Scratch.credentials("narrow", "PASSWORD"),
-                RedisServer.endpoint(redis).tls());
-        try (RedisReplica replica = new RedisReplica(RedisReplica.sink(endpoint, true, HASH), SIMPLE)) {
+        try (RedisReplica replica = openAsNarrow()) {
             redis.call("ACL", "SETUSER", "narrow", "-" + command);
             fails("PrivilegeMissing", () -> replica.upsert(1, "a").write());
             assertThat(keys()).isEmpty();
@@ -390,6 +385,69 @@ class RedisSinkWritesIT {
             assertThat(replica.destination.positions().get(PARTITION).nextOffset())
                     .isZero();
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"watch", "mget", "multi"})
+    void aRightThatIsRevokedBehindARunningWriteMovesNoOffset(String command) throws Exception {
+        try (RedisReplica replica = openAsNarrow()) {
+            replica.upTo(2).begin();
+            Wait.until("the running write", () -> keys().size() == 2);
+            redis.call("ACL", "SETUSER", "narrow", "-" + command);
+            fails("PrivilegeMissing", () -> replica.upTo(4).write());
+            assertThat(keys()).hasSize(command.equals("multi") ? 4 : 2);
+        }
+        try (RedisReplica next = open(HASH, SIMPLE)) {
+            assertThat(next.offset()).isEqualTo(2);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aStaleReplicaTakesBackWhatItQueuedOrSaysThatItRan(boolean multiRevoked) throws Exception {
+        try (RedisReplica stale = openAsNarrow()) {
+            stale.upsert(1, "oldest").begin();
+            Wait.until("the running write", () -> keys().size() == 1);
+            try (RedisReplica holder = open(HASH, SIMPLE)) {
+                holder.upsert(1, "old").upsert(1, "new").write();
+            }
+            if (multiRevoked) {
+                redis.call("ACL", "SETUSER", "narrow", "-multi");
+                assertThat(fails("DatabaseError", () -> stale.upsert(1, "old").write())
+                                .message())
+                        .contains("mend: true");
+            } else {
+                fails("Fenced", () -> stale.upsert(1, "old").write());
+            }
+            assertThat(redis.call("HGET", keys().get(0), "v")).isEqualTo(multiRevoked ? "old" : "new");
+        }
+    }
+
+    @Test
+    void aQueuedWriteWaitsForItsKeysTypes() throws Exception {
+        try (RedisReplica replica = open(new Table(RedisSink.Type.Hash, "t:${id}"), SIMPLE)) {
+            redis.call("HSET", "t:2", "v", "earlier");
+            redis.call("SET", "t:5", "somebody else's");
+            replica.insert(1, "a").begin();
+            replica.insert(2, "b").begin();
+            replica.insert(3, "c").begin();
+            assertThrows(
+                    RejectedException.class,
+                    () -> replica.upsert(4, "d").upsert(5, "e").begin());
+            assertThat(replica.destination.positions().get(PARTITION).nextOffset())
+                    .isEqualTo(3);
+            assertThat(keys()).containsExactlyInAnyOrder("t:1", "t:2", "t:3", "t:5");
+            assertThat(redis.call("HGET", "t:2", "v")).isEqualTo("b");
+        }
+    }
+
+    private RedisReplica openAsNarrow() throws Exception {
+        redis.call("ACL", "SETUSER", "narrow", "reset", "on", ">PASSWORD", "+@all", "~*");
+        Endpoint endpoint = new Endpoint(
+                List.of(redis.address()),
+                Scratch.credentials("narrow", "PASSWORD"),
+                RedisServer.endpoint(redis).tls());
+        return new RedisReplica(RedisReplica.sink(endpoint, true, HASH), SIMPLE);
     }
 
     @Test

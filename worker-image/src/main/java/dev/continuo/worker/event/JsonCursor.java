@@ -46,6 +46,11 @@ public final class JsonCursor {
 
     /** Skips white space, and answers the byte after it. */
     public byte peek() {
+        // The source's own events have no white space.
+        return at < limit && bytes[at] > ' ' ? bytes[at] : peekPastSpace();
+    }
+
+    private byte peekPastSpace() {
         skipSpace();
         if (at >= limit) {
             throw malformed();

@@ -18,14 +18,22 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a batch in rounds of bounded size, each with the offsets that it leads to. The next round is encoded, and its keys' types
- * are asked for, while Redis works on the last. A batch that is rejected comes again in halves, and what was written of it is then skipped.
+ * Writes a batch in rounds of bounded size, each with the offsets that it leads to. The next round is encoded and staged, and its
+ * keys' types are asked for, while Redis works on the last. A batch that is rejected comes again in halves, and what was written of it is then skipped.
  */
 final class BatchWriter {
     private final Servers servers;
     private final Claims claims;
     private final Rounds rounds;
     private final int roundSize;
+
+    /** Further questions about types undo the staging, and in a load over existing keys each round has them. */
+    private boolean askedTwice;
+
+    private interface Withdrawal extends AutoCloseable {
+        @Override
+        void close();
+    }
 
     BatchWriter(Servers servers, Claims claims, Rounds rounds, int roundSize) {
         this.servers = servers;
@@ -81,9 +89,18 @@ final class BatchWriter {
         draft.reached.forEach((partition, to) ->
                 next.put(partition, claims.standing(partition).advance(to)));
         List<Step> round = claims.steps(ops, next);
-        rounds.finish();
-        types.require();
-        claims.begin(round, next);
+        if (!askedTwice) {
+            rounds.stage(round);
+        }
+        try (Withdrawal ignored = rounds::withdraw) {
+            rounds.finish();
+            askedTwice = types.needsMore();
+            if (askedTwice) {
+                rounds.withdraw();
+            }
+            types.require();
+            claims.begin(round, next);
+        }
     }
 
     /** One round's ops. Changes are folded only within it, so that its offsets are true of the data. */

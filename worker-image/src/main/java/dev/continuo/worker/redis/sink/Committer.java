@@ -20,4 +20,13 @@ interface Committer {
 
     /** Redis works on the step while the caller goes on. The link may take only reads until the result is asked for. */
     Supplier<Result> send(Link link, Step step);
+
+    /**
+     * May hand over the step's ops behind a running step, so that Redis has work when that ends. They wait for the {@link #send} of
+     * this very step. The link takes nothing else until then, or until {@link #withdraw}, which any other send begins with.
+     */
+    default void stage(Link link, Step step) {}
+
+    /** Takes back what is staged, if anything. */
+    default void withdraw() {}
 }

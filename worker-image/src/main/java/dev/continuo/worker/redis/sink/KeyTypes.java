@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Asks for the keys' types before a write, since EXEC would go on past a key of another type and move the offset over its change. */
 final class KeyTypes {
@@ -18,6 +19,7 @@ final class KeyTypes {
     private final List<Op> asked = new ArrayList<>();
     private final List<Op> firsts = new ArrayList<>();
     private final Supplier<List<Reply>> answers;
+    private @Nullable List<Reply> answered;
 
     /** Does not wait, so the questions can follow a write that is still running. */
     static KeyTypes ask(Servers servers, List<Op> ops) {
@@ -44,9 +46,21 @@ final class KeyTypes {
         answers = servers.askAhead(questions);
     }
 
+    /** Whether {@link #require} asks further questions. */
+    boolean needsMore() {
+        return !firsts.isEmpty() && answers().get(asked.size()).number() > 0;
+    }
+
+    private List<Reply> answers() {
+        if (answered == null) {
+            answered = answers.get();
+        }
+        return answered;
+    }
+
     /** @throws RejectedException where a key has another type than its op needs */
     void require() {
-        List<Reply> types = answers.get();
+        List<Reply> types = answers();
         for (int i = 0; i < asked.size(); i++) {
             String type = types.get(i).text();
             if (!type.equals("none") && !type.equals(asked.get(i).needs())) {
@@ -56,7 +70,7 @@ final class KeyTypes {
                                 + asked.get(i).needs());
             }
         }
-        if (!firsts.isEmpty() && types.get(asked.size()).number() > 0) {
+        if (needsMore()) {
             new KeyTypes(servers, firsts, false).require();
         }
     }

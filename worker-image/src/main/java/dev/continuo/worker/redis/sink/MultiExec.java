@@ -7,42 +7,113 @@ import dev.continuo.worker.redis.Link;
 import dev.continuo.worker.redis.Reply;
 import dev.continuo.worker.runtime.ProblemException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.exceptions.JedisDataException;
 
 /** Commits with WATCH, MULTI and EXEC. */
 final class MultiExec implements Committer {
+    private static final byte[][] MULTI = Op.command("MULTI");
     private static final byte[][] EXEC = Op.command("EXEC");
 
+    private @Nullable Staged staged;
+
+    /** @param opening the replies to WATCH, MGET and MULTI */
+    private record Staged(Link link, Step step, Supplier<List<Reply>> opening, Supplier<List<Reply>> queued) {}
+
     @Override
-    public Supplier<Result> send(Link link, Step step) {
-        Object[] keys = step.guards().stream().map(Step.Guard::key).toArray();
-        List<Reply> watched = link.pipeline(List.of(with("WATCH", keys), with("MGET", keys), List.of("MULTI")));
-        if (watched.stream().anyMatch(Reply::failed)) {
-            // What follows would run unguarded.
-            leave(link);
-            watched.forEach(Reply::checked);
-        }
-        List<Reply> values = watched.get(1).items();
-        for (int i = 0; i < keys.length; i++) {
-            String found = values.get(i).isNil() ? "" : values.get(i).text();
-            Step.Guard guard = step.guards().get(i);
-            if (!found.equals(guard.expected())) {
-                leave(link).checked();
-                return () -> new Refused(guard, found);
-            }
-        }
-        List<byte[][]> commands = step.commands();
-        commands.forEach(link::send);
-        link.send(EXEC);
-        Supplier<List<Reply>> replies = link.expect(commands.size() + 1);
-        return () -> result(link, step, replies.get());
+    public void stage(Link link, Step step) {
+        Supplier<List<Reply>> opening = open(link, step);
+        staged = new Staged(link, step, opening, queue(link, step));
     }
 
-    /** An empty transaction ends MULTI and the watch, and takes no right that a write does not. */
-    private static Reply leave(Link link) {
-        return link.ask(List.of("EXEC"));
+    @Override
+    @SuppressWarnings("ReferenceEquality") // Comparing the ops would cost as much as sending them.
+    public Supplier<Result> send(Link link, Step step) {
+        Staged ready = staged;
+        if (ready != null && ready.step() == step && holds(step, ready.opening().get())) {
+            staged = null;
+            return execute(link, step, ready.queued());
+        }
+        withdraw();
+        List<Reply> opening = open(link, step).get();
+        if (holds(step, opening)) {
+            return execute(link, step, queue(link, step));
+        }
+        // An empty transaction ends MULTI and the watch.
+        Reply left = link.ask(List.of("EXEC"));
+        opening.forEach(Reply::checked);
+        left.checked();
+        Refused refused = refusal(step, opening.get(1)).orElseThrow();
+        return () -> refused;
+    }
+
+    @Override
+    public void withdraw() {
+        Staged waiting = staged;
+        staged = null;
+        if (waiting == null) {
+            return;
+        }
+        List<Reply> opening = waiting.opening().get();
+        Reply values = opening.get(1);
+        Reply multi = opening.get(2);
+        // Only a right that was revoked since the last write fails MULTI. The ops have then run, and the offsets have
+        // not moved.
+        if (multi.failed()
+                && (values.failed() || refusal(waiting.step(), values).isPresent())) {
+            throw new ProblemException(Problem.transientFault(
+                    "DatabaseError",
+                    "Redis refused MULTI, and ran a write outside its guard."
+                            + " It may have older values now. Create a CdcVerification with mend: true."));
+        }
+        multi.checked();
+        waiting.link().call("DISCARD");
+    }
+
+    private static Supplier<List<Reply>> open(Link link, Step step) {
+        Object[] keys = step.guards().stream().map(Step.Guard::key).toArray();
+        link.send(with("WATCH", keys));
+        link.send(with("MGET", keys));
+        link.send(MULTI);
+        return link.expect(3);
+    }
+
+    private static boolean holds(Step step, List<Reply> opening) {
+        return opening.stream().noneMatch(Reply::failed)
+                && refusal(step, opening.get(1)).isEmpty();
+    }
+
+    private static Optional<Refused> refusal(Step step, Reply values) {
+        List<Reply> items = values.items();
+        for (int i = 0; i < items.size(); i++) {
+            String found = items.get(i).isNil() ? "" : items.get(i).text();
+            Step.Guard guard = step.guards().get(i);
+            if (!found.equals(guard.expected())) {
+                return Optional.of(new Refused(guard, found));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Supplier<List<Reply>> queue(Link link, Step step) {
+        List<byte[][]> commands = step.opCommands();
+        commands.forEach(link::send);
+        return link.expect(commands.size());
+    }
+
+    private Supplier<Result> execute(Link link, Step step, Supplier<List<Reply>> queued) {
+        List<byte[][]> moves = step.guardCommands();
+        moves.forEach(link::send);
+        link.send(EXEC);
+        Supplier<List<Reply>> last = link.expect(moves.size() + 1);
+        return () -> {
+            List<Reply> replies = last.get();
+            queued.get().forEach(Reply::checked);
+            return result(link, step, replies);
+        };
     }
 
     private Result result(Link link, Step step, List<Reply> replies) {

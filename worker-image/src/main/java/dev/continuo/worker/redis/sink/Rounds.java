@@ -56,6 +56,20 @@ final class Rounds {
         settle(place, step, send(place, step).get());
     }
 
+    /** Lets Redis read a round behind the running one. Only {@link #finish} may come before its {@link #begin} or {@link #withdraw}. */
+    void stage(List<Step> round) {
+        if (!running.isEmpty() && !servers.isCluster() && !round.get(0).isIdle()) {
+            servers.sending(() -> {
+                committer.stage(servers.link(home(0).host()), round.get(0));
+                return round;
+            });
+        }
+    }
+
+    void withdraw() {
+        committer.withdraw();
+    }
+
     /** The servers may take only reads until {@link #finish}. */
     void begin(List<Step> round) {
         List<Supplier<Result>> sent = new ArrayList<>();

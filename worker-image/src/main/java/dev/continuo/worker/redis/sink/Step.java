@@ -28,8 +28,19 @@ record Step(List<Guard> guards, List<Op> ops) {
 
     /** The guards move last, so that a write that is cut short is made again. */
     List<byte[][]> commands() {
+        List<byte[][]> commands = opCommands();
+        commands.addAll(guardCommands());
+        return commands;
+    }
+
+    List<byte[][]> opCommands() {
         List<byte[][]> commands = new ArrayList<>(ops.size() + guards.size());
-        ops.forEach(op -> commands.addAll(op.commands()));
+        ops.forEach(op -> op.commands().forEach(commands::add));
+        return commands;
+    }
+
+    List<byte[][]> guardCommands() {
+        List<byte[][]> commands = new ArrayList<>();
         for (Guard guard : guards) {
             if (!guard.next().equals(guard.expected())) {
                 commands.add(
