@@ -30,10 +30,12 @@ public final class Network {
     public static synchronized int freePort() {
         while (nextPort <= LAST_PORT) {
             int port = nextPort++;
-            try (ServerSocket ignored = new ServerSocket(port, 1, InetAddress.getByName(HOST))) {
+            try {
+                // The lock comes first: a probe could take the port just as its owner's server binds it.
                 FileLock lock = RESERVATIONS.tryLock(port, 1, false);
                 if (lock != null) {
                     RESERVED.add(lock);
+                    new ServerSocket(port, 1, InetAddress.getByName(HOST)).close();
                     return port;
                 }
             } catch (BindException inUse) {
