@@ -397,7 +397,7 @@ class RedisSinkWritesIT {
             fails("PrivilegeMissing", () -> replica.upTo(4).write());
             assertThat(keys()).hasSize(command.equals("multi") ? 4 : 2);
         }
-        try (RedisReplica next = open(HASH, SIMPLE)) {
+        try (RedisReplica next = openAsNarrow()) {
             assertThat(next.offset()).isEqualTo(2);
         }
     }
@@ -408,7 +408,7 @@ class RedisSinkWritesIT {
         try (RedisReplica stale = openAsNarrow()) {
             stale.upsert(1, "oldest").begin();
             Wait.until("the running write", () -> keys().size() == 1);
-            try (RedisReplica holder = open(HASH, SIMPLE)) {
+            try (RedisReplica holder = open(new Table(RedisSink.Type.Hash, "t:${id}"), SIMPLE)) {
                 holder.upsert(1, "old").upsert(1, "new").write();
             }
             if (multiRevoked) {
@@ -423,9 +423,11 @@ class RedisSinkWritesIT {
         }
     }
 
-    @Test
-    void aQueuedWriteWaitsForItsKeysTypes() throws Exception {
-        try (RedisReplica replica = open(new Table(RedisSink.Type.Hash, "t:${id}"), SIMPLE)) {
+    @ParameterizedTest
+    @ValueSource(strings = {"+discard", "-discard"})
+    void aQueuedWriteWaitsForItsKeysTypes(String right) throws Exception {
+        try (RedisReplica replica = openAsNarrow()) {
+            redis.call("ACL", "SETUSER", "narrow", right);
             redis.call("HSET", "t:2", "v", "earlier");
             redis.call("SET", "t:5", "somebody else's");
             replica.insert(1, "a").begin();
@@ -447,7 +449,7 @@ class RedisSinkWritesIT {
                 List.of(redis.address()),
                 Scratch.credentials("narrow", "PASSWORD"),
                 RedisServer.endpoint(redis).tls());
-        return new RedisReplica(RedisReplica.sink(endpoint, true, HASH), SIMPLE);
+        return new RedisReplica(RedisReplica.sink(endpoint, true, new Table(RedisSink.Type.Hash, "t:${id}")), SIMPLE);
     }
 
     @Test

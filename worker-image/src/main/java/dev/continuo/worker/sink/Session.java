@@ -86,9 +86,11 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
         tombstones.look(tables.partitions());
         health.continuous();
         consumers.events().subscribe(tables.topics().keySet(), this);
-        // Whatever ends the attempt, a running write's answer is read: it may call for taking the offset back.
-        try (AutoCloseable ignored = destination::finish) {
+        try {
             follow(stopping);
+        } finally {
+            // A running write's answer may call for taking the offset back, or for a mend.
+            destination.finish();
         }
     }
 

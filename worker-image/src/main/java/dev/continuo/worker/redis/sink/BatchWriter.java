@@ -30,11 +30,6 @@ final class BatchWriter {
     /** Further questions about types undo the staging, and in a load over existing keys each round has them. */
     private boolean askedTwice;
 
-    private interface Withdrawal extends AutoCloseable {
-        @Override
-        void close();
-    }
-
     BatchWriter(Servers servers, Claims claims, Rounds rounds, int roundSize) {
         this.servers = servers;
         this.claims = claims;
@@ -92,7 +87,7 @@ final class BatchWriter {
         if (!askedTwice) {
             rounds.stage(round);
         }
-        try (Withdrawal ignored = rounds::withdraw) {
+        try {
             rounds.finish();
             askedTwice = types.needsMore();
             if (askedTwice) {
@@ -100,6 +95,8 @@ final class BatchWriter {
             }
             types.require();
             claims.begin(round, next);
+        } finally {
+            rounds.withdraw();
         }
     }
 

@@ -11,7 +11,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
+import redis.clients.jedis.exceptions.JedisException;
 
 /** Commits with WATCH, MULTI and EXEC. */
 final class MultiExec implements Committer {
@@ -54,9 +56,16 @@ final class MultiExec implements Committer {
     public void withdraw() {
         Staged waiting = staged;
         staged = null;
-        if (waiting == null) {
-            return;
+        if (waiting != null) {
+            try {
+                discard(waiting);
+            } catch (JedisConnectionException lost) {
+                // That ends the transaction too, and fails the link's next use.
+            }
         }
+    }
+
+    private static void discard(Staged waiting) {
         List<Reply> opening = waiting.opening().get();
         Reply values = opening.get(1);
         Reply multi = opening.get(2);
@@ -70,7 +79,11 @@ final class MultiExec implements Committer {
                             + " It may have older values now. Create a CdcVerification with mend: true."));
         }
         multi.checked();
-        waiting.link().call("DISCARD");
+        Reply discarded = waiting.link().ask(List.of("DISCARD"));
+        // A refused command dooms its transaction. An undo may be waiting for the link.
+        if (discarded.failed() && !waiting.link().ask(List.of("EXEC")).failedWith("EXECABORT")) {
+            discarded.checked();
+        }
     }
 
     private static Supplier<List<Reply>> open(Link link, Step step) {
@@ -125,18 +138,27 @@ final class MultiExec implements Committer {
         for (Object reply : (List<?>) requireNonNull(exec.value())) {
             if (reply instanceof JedisDataException error) {
                 // EXEC goes on past an error, so the offsets have moved over a change that is missing.
-                if (!step.ops().isEmpty() && !(send(link, step.undone()).get() instanceof Done)) {
+                if (!step.ops().isEmpty() && !undo(link, step)) {
                     throw new ProblemException(
                             Problem.transientFault(
                                     "DatabaseError",
                                     "A command failed inside EXEC with " + Reply.code(error)
-                                            + ", and another replica has gone on"
-                                            + " past it. Redis may lack that change. Create a CdcVerification with mend: true."));
+                                            + ", and the offset could not be"
+                                            + " taken back. Redis may lack that change. Create a CdcVerification with mend: true."));
                 }
                 throw error;
             }
         }
         return new Done();
+    }
+
+    /** It fails where another replica has gone on, or Redis does not take it. */
+    private boolean undo(Link link, Step step) {
+        try {
+            return send(link, step.undone()).get() instanceof Done;
+        } catch (JedisException refusedOrLost) {
+            return false;
+        }
     }
 
     private static List<Object> with(String command, Object[] keys) {
