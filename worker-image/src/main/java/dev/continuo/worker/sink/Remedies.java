@@ -10,6 +10,8 @@ import dev.continuo.protocol.SinkConfig;
  * @param tombstonesExpired also for a partition that has grown past the position again. It says what is at risk
  */
 public record Remedies(String recordsDeleted, String recordsLost, String topicReplaced, String tombstonesExpired) {
+    private static final String CLEAR =
+            "set caught_up_at to now and tombstones_expired to false in the sink's offsets.";
 
     /** For a SQL database. */
     public static Remedies forTables(SinkConfig.Writing writing) {
@@ -18,7 +20,8 @@ public record Remedies(String recordsDeleted, String recordsLost, String topicRe
                 "Once the topic is whole, drop the target table to load it again.",
                 "Once the source has filled the new topic, drop or rename the target table to load it again.",
                 writing.mode() == SinkConfig.WriteMode.Append || writing.deletes() == SinkConfig.Deletes.Ignore
-                        ? "The table may lack changes that the topic no longer has, and nothing can bring them back. To go on without them, set caught_up_at to now and tombstones_expired to false in the sink's offsets."
-                        : "The table may lack changes, or keep rows that were deleted. Create a CdcVerification of this sink with mend: true, or drop the target table to load it again.");
+                        ? "The table may lack changes, and no mend brings them back. To go on without them, " + CLEAR
+                        : "The table may lack changes, or keep rows that were deleted. Create a CdcVerification of this sink with mend: true, or drop the target table to load it again. No mend ends this for a table without a key, or whose topic has dropped its oldest records: there, "
+                                + CLEAR);
     }
 }

@@ -103,6 +103,8 @@ final class Tables {
     void guard() throws Exception {
         List<TopicPartition> partitions = partitions();
         Map<TopicPartition, Long> starts = brokers.starts(partitions);
+        // Before the positions, so that a partition which is reset meanwhile is not marked.
+        Map<TopicPartition, CatchUp> catchUps = destination.catchUps();
         Map<TopicPartition, Position> positions = destination.positions();
         Map<TopicPartition, Long> ends = brokers.ends(partitions);
         Optional<Problem> first = Optional.empty();
@@ -118,20 +120,14 @@ final class Tables {
                     Objects.requireNonNull(starts.get(partition)),
                     position,
                     Objects.requireNonNull(ends.get(partition)));
-            if (facts.endsTooSoon()) {
-                keepGap(partition);
+            CatchUp catchUp = catchUps.get(partition);
+            if (facts.endsTooSoon() && catchUp != null && !catchUp.expired()) {
+                // Once the partition has grown past the position, nothing else would show that the sink skips records.
+                destination.noteExpired(partition, catchUp);
             }
             first = first.or(() -> SinkGuard.gap(facts, remedies));
         }
         first.ifPresent(ProblemException::raise);
-    }
-
-    /** Once the partition has grown past the position, nothing else would show that the sink skips records. */
-    private void keepGap(TopicPartition partition) throws Exception {
-        CatchUp catchUp = destination.catchUps().get(partition);
-        if (catchUp != null && !catchUp.expired()) {
-            destination.noteExpired(partition, catchUp);
-        }
     }
 
     /** A consumer follows a topic by name, and would read on in a new one. */

@@ -119,10 +119,10 @@ public record RedisDriver(ResourceId id, SinkConfig config) implements Destinati
                         + " offset keys, and set position.nextOffset to the topic's start in those that the sink makes.",
                 "Once the topic is whole, " + reload,
                 "Once the source has filled the new topic, " + reload,
-                "Redis may lack changes, or keep rows that were deleted."
-                        + " Create a CdcVerification of this sink with mend: true. For a list or stream, or"
-                        + " with deletes: Ignore, nothing brings them back: to go on without them, set catchUp.atMillis to now"
-                        + " and catchUp.expired to false in the table's offset keys.");
+                "Redis may lack changes, or keep rows that were deleted. Create a CdcVerification of this sink with mend:"
+                        + " true. No mend ends this for a list or stream, with deletes: Ignore, or where the topic has dropped"
+                        + " its oldest records: to go on as it is, set catchUp.atMillis to now and catchUp.expired to false in"
+                        + " the table's offset keys.");
     }
 
     @Override
