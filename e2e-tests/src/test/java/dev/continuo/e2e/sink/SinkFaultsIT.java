@@ -143,6 +143,8 @@ class SinkFaultsIT {
                 } finally {
                     kafka.process().signal("CONT");
                 }
+                // The broker is fenced for a moment as it wakes, and drops the marker of a commit that falls in it.
+                sink.awaitState(State.Streaming);
                 events.upsert(items, 7, "new").commit();
                 Expect.caughtUp(sink, 2002);
                 assertThat(sink.status().continuous()).isTrue();
