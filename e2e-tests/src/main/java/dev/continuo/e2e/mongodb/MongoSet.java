@@ -59,6 +59,7 @@ public final class MongoSet implements AutoCloseable {
 
     /** Makes a new replica set of members that have no data. */
     public void initiate() {
+        reconnect();
         members.forEach(member -> member.await("the start", hello -> true));
         try (MongoClient local = primary.connect("")) {
             MongoDatabase admin = local.getDatabase("admin");
@@ -128,11 +129,17 @@ public final class MongoSet implements AutoCloseable {
                 .runCommand(Document.parse(
                         "{insert: 'barrier', documents: [{}], writeConcern: {w: " + members.size() + "}}"));
         primary.kill();
-        client.close();
         primary = next;
-        client = next.connect(ROOT);
+        reconnect();
         retry("the election", () -> new Document("replSetStepUp", 1));
         next.awaitPrimary();
+    }
+
+    /** After the primary was killed. */
+    public void startPrimary() {
+        primary.start();
+        primary.awaitPrimary();
+        reconnect();
     }
 
     /**
@@ -168,6 +175,15 @@ public final class MongoSet implements AutoCloseable {
                         .projection(new Document("ts", 1))
                         .first())
                 .getTimestamp("ts");
+    }
+
+    /**
+     * A client sends back the last signed time that it saw. A server that has just started refuses that with KeyNotFound until it
+     * has loaded its keys, which can be after its election.
+     */
+    private void reconnect() {
+        client.close();
+        client = primary.connect(ROOT);
     }
 
     private List<Document> listed(int size) {

@@ -158,8 +158,7 @@ class MongoGuardIT {
         server.kill();
         Scratch.delete(server.data());
         Files.move(backup, server.data());
-        server.start();
-        server.awaitPrimary();
+        set.startPrimary();
         set.database("shop").getCollection("t").insertOne(new Document("_id", "past the checkpoint"));
         assertThat(catchThrowable(() -> before.guard(early)))
                 .as("a hold on the old process")

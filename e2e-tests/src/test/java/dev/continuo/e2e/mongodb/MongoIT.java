@@ -56,7 +56,6 @@ class MongoIT {
             "nested":{"a.b":[[],{},[null,{"$numberLong":"1"}]]}""";
 
     private MongoSet set;
-    private MongoDatabase shop;
     private Pipeline pipeline;
     private WorkerProcess source;
     private WorkerProcess sink;
@@ -64,10 +63,9 @@ class MongoIT {
     @BeforeAll
     void start() {
         set = new MongoSet(1, 40);
-        shop = set.database("shop");
-        shop.runCommand(Document.parse("{create: 'imaged', changeStreamPreAndPostImages: {enabled: true}}"));
-        shop.runCommand(Document.parse("{create: 'capped', capped: true, size: 100000, max: 2}"));
-        shop.createCollection("moved");
+        shop().runCommand(Document.parse("{create: 'imaged', changeStreamPreAndPostImages: {enabled: true}}"));
+        shop().runCommand(Document.parse("{create: 'capped', capped: true, size: 100000, max: 2}"));
+        shop().createCollection("moved");
         collection("plain").insertOne(BsonDocument.parse("{_id: 'read', " + EVERY_TYPE + "}"));
         pipeline = new Pipeline()
                 .database(set.source("shop"))
@@ -193,7 +191,7 @@ class MongoIT {
         byte[] bytes = new byte[bad.getByteBuffer().remaining()];
         bad.getByteBuffer().get(bytes);
         bytes[bytes.length - 3] = (byte) 0xff;
-        shop.getCollection("moved", RawBsonDocument.class).insertOne(new RawBsonDocument(bytes));
+        shop().getCollection("moved", RawBsonDocument.class).insertOne(new RawBsonDocument(bytes));
         assertThat(source.awaitProblem("TableChanged").message())
                 .contains("column document of shop.moved", "UTF-8", "\"bad\"");
 
@@ -205,9 +203,9 @@ class MongoIT {
     @Test
     @Order(7)
     void aDroppedDatabaseIsAGapAndTheStreamGoesOn() {
-        shop.drop();
+        shop().drop();
         assertThat(source.awaitProblem("TableChanged").message()).contains("dropped");
-        shop.runCommand(Document.parse("{create: 'imaged', changeStreamPreAndPostImages: {enabled: true}}"));
+        shop().runCommand(Document.parse("{create: 'imaged', changeStreamPreAndPostImages: {enabled: true}}"));
         List<String> names = List.of("plain", "imaged", "capped", "moved");
         names.forEach(name -> collection(name).insertOne(id("'anew'")));
         source.await(
@@ -257,8 +255,7 @@ class MongoIT {
 
         set.primary().kill();
         source.awaitProblem("DatabaseUnreachable");
-        set.primary().start();
-        set.primary().awaitPrimary();
+        set.startPrimary();
         collection("moved").insertOne(id("'later'"));
         awaitSink("moved");
         assertThat(source.awaitState(State.Streaming).source().gaps()).isEqualTo(gaps);
@@ -275,7 +272,7 @@ class MongoIT {
     /** Until the sink's JSON, as the driver parses it, is byte for byte the collection's documents. */
     private void awaitSink(String name) {
         List<String> documents = new ArrayList<>();
-        shop.getCollection(name, RawBsonDocument.class).find().forEach(document -> documents.add(hex(document)));
+        shop().getCollection(name, RawBsonDocument.class).find().forEach(document -> documents.add(hex(document)));
         Wait.until(
                 "the sink to have " + name,
                 Wait.DEADLINE,
@@ -308,8 +305,12 @@ class MongoIT {
         return Events.of(pipeline, "shop." + name);
     }
 
+    private MongoDatabase shop() {
+        return set.database("shop");
+    }
+
     private MongoCollection<BsonDocument> collection(String name) {
-        return shop.getCollection(name, BsonDocument.class);
+        return shop().getCollection(name, BsonDocument.class);
     }
 
     private static BsonDocument id(String json) {
