@@ -76,6 +76,7 @@ public final class MongoSet implements AutoCloseable {
         Wait.until(
                 "all members to vote",
                 () -> admin(new Document("replSetGetStatus", 1)).getInteger("votingMembersCount") == members.size());
+        awaitKeys();
     }
 
     public PrivateCa ca() {
@@ -140,6 +141,7 @@ public final class MongoSet implements AutoCloseable {
         primary.start();
         primary.awaitPrimary();
         reconnect();
+        awaitKeys();
     }
 
     /**
@@ -184,6 +186,12 @@ public final class MongoSet implements AutoCloseable {
     private void reconnect() {
         client.close();
         client = primary.connect(ROOT);
+    }
+
+    private void awaitKeys() {
+        Wait.until(
+                "the primary to give its time",
+                () -> admin(new Document("ping", 1)).containsKey("operationTime"));
     }
 
     private List<Document> listed(int size) {

@@ -1,6 +1,8 @@
 package dev.continuo.worker.mongodb;
 
 import com.mongodb.client.ClientSession;
+import dev.continuo.protocol.Problem;
+import dev.continuo.worker.runtime.ProblemException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,7 +91,17 @@ final class Cursor implements AutoCloseable {
                                 .getString("_data")
                                 .getValue()
                         : "",
-                Bookmark.time(reply.getTimestamp("operationTime")));
+                operationTime(reply));
+    }
+
+    /** A server can be the primary before it has the keys that it signs its time with, and until then gives no time. */
+    static long operationTime(BsonDocument reply) {
+        if (!reply.containsKey("operationTime")) {
+            throw new ProblemException(Problem.transientFault(
+                    "NoPrimary",
+                    "MongoDB's primary has just started, and does not give its time yet. The source waits."));
+        }
+        return Bookmark.time(reply.getTimestamp("operationTime"));
     }
 
     @Override
