@@ -19,8 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,6 +36,7 @@ final class Servers implements AutoCloseable {
     record Place(Host host, boolean asking) {}
 
     private final Attempt attempt = new Attempt();
+    private final SendDeadline sendDeadline = new SendDeadline(SEND_DEADLINE, attempt::close);
     private final Endpoint endpoint;
     private final Map<Host, Link> links = new HashMap<>();
     private final Set<Integer> knownAnchors = new TreeSet<>();
@@ -47,6 +46,7 @@ final class Servers implements AutoCloseable {
 
     Servers(RedisSink config, OwnKeys keys) throws IOException {
         endpoint = config.endpoint();
+        attempt.onClose(sendDeadline);
         try {
             Host node = clusterNode();
             cluster = node != null;
@@ -237,19 +237,9 @@ final class Servers implements AutoCloseable {
         throw topologyChanged();
     }
 
-    /** A socket's own deadline is for reading alone, and a server that hangs would hold a large write for ever. */
+    /** A server that hangs would hold a large write for ever. */
     <T> T sending(Supplier<T> work) {
-        CompletableFuture<Boolean> sent = new CompletableFuture<>();
-        var unused = sent.orTimeout(SEND_DEADLINE.toMillis(), TimeUnit.MILLISECONDS)
-                .exceptionally(late -> {
-                    close();
-                    return false;
-                });
-        try {
-            return work.get();
-        } finally {
-            sent.complete(true);
-        }
+        return sendDeadline.during(work);
     }
 
     @Override
