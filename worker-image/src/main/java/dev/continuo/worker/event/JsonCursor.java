@@ -76,7 +76,7 @@ public final class JsonCursor {
         }
         expect('"');
         nameStart = at;
-        skipRestOfString();
+        at = pastString(at);
         nameEnd = at - 1;
         expect(':');
         peek();
@@ -97,24 +97,16 @@ public final class JsonCursor {
     }
 
     public void skipValue() {
-        int depth = 0;
-        do {
-            byte first = peek();
-            at++;
-            if (first == '"') {
-                skipRestOfString();
-            } else if (first == '{' || first == '[') {
-                depth++;
-            } else if (depth > 0 && (first == '}' || first == ']')) {
-                depth--;
-            } else if (inLiteral(first)) {
-                while (at < limit && inLiteral(bytes[at])) {
-                    at++;
-                }
-            } else if (depth == 0 || (first != ',' && first != ':')) {
-                throw malformed();
-            }
-        } while (depth > 0);
+        byte first = peek();
+        if (first == '"') {
+            at = pastString(at + 1);
+        } else if (first == '{' || first == '[') {
+            at = pastNested(at + 1);
+        } else if (inLiteral(first)) {
+            at = pastLiteral(at + 1);
+        } else {
+            throw malformed();
+        }
     }
 
     public void expectEnd() {
@@ -124,18 +116,49 @@ public final class JsonCursor {
         }
     }
 
-    private void skipRestOfString() {
-        for (int i = nextSpecial(at); i < limit; i = nextSpecial(i + 1)) {
+    private int pastLiteral(int from) {
+        int i = from;
+        while (i < limit && inLiteral(bytes[i])) {
+            i++;
+        }
+        return i;
+    }
+
+    private int pastNested(int from) {
+        int depth = 1;
+        int i = from;
+        while (i < limit) {
+            byte b = bytes[i++];
+            if (b == '"') {
+                i = pastString(i);
+            } else if (b == '{' || b == '[') {
+                depth++;
+            } else if (b == '}' || b == ']') {
+                if (--depth == 0) {
+                    return i;
+                }
+            } else if (b != ':' && b != ',' && !inLiteral(b) && !isSpace(b)) {
+                break;
+            }
+        }
+        throw malformed();
+    }
+
+    private int pastString(int from) {
+        for (int i = nextSpecial(from); i < limit; i = nextSpecial(i + 1)) {
             byte b = bytes[i];
             if (b == '"') {
-                at = i + 1;
-                return;
+                return i + 1;
             }
             if (b == '\\') {
                 i++;
             }
         }
         throw malformed();
+    }
+
+    private static boolean isSpace(byte b) {
+        return b == ' ' || b == '\n' || b == '\r' || b == '\t';
     }
 
     /** Passes over eight bytes at a time while none is a quote or a backslash. */
@@ -157,7 +180,7 @@ public final class JsonCursor {
     }
 
     private void skipSpace() {
-        while (at < limit && (bytes[at] == ' ' || bytes[at] == '\n' || bytes[at] == '\r' || bytes[at] == '\t')) {
+        while (at < limit && isSpace(bytes[at])) {
             at++;
         }
     }

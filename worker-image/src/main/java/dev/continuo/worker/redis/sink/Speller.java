@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.continuo.protocol.KeyTemplate;
 import dev.continuo.worker.event.RejectedException;
 import dev.continuo.worker.sink.Row;
-import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
@@ -19,8 +19,6 @@ final class Speller {
 
     /** Each part's column, or -1 for text. */
     private final int[] columns;
-
-    private final ByteArrayOutputStream spelt = new ByteArrayOutputStream();
 
     /** @param columnOf answers the place of a column that the template names */
     Speller(KeyTemplate template, ToIntFunction<String> columnOf) {
@@ -38,30 +36,45 @@ final class Speller {
     }
 
     byte[] spell(Row row) {
-        spelt.reset();
-        for (int i = 0; i < columns.length; i++) {
-            if (columns[i] < 0) {
-                spelt.writeBytes(texts[i]);
-                continue;
+        byte[][] parts = texts.clone();
+        int length = 0;
+        for (int i = 0; i < parts.length; i++) {
+            if (columns[i] >= 0) {
+                parts[i] = escaped(value(row, i));
             }
-            String name = template.parts().get(i).text();
-            if (!row.has(columns[i]) || row.isNull(columns[i])) {
-                throw new RejectedException(name, "its Redis key needs a value there");
-            }
-            escape(JsonText.of(row, columns[i], name));
+            length += parts[i].length;
         }
-        return spelt.toByteArray();
+        ByteBuffer spelt = ByteBuffer.allocate(length);
+        for (byte[] part : parts) {
+            spelt.put(part);
+        }
+        return spelt.array();
     }
 
-    private void escape(byte[] value) {
-        int run = 0;
-        for (int i = 0; i < value.length; i++) {
-            if (template.escapes(value[i])) {
-                spelt.write(value, run, i - run);
-                spelt.writeBytes((KeyTemplate.ESCAPE + HEX.toHexDigits(value[i])).getBytes(UTF_8));
-                run = i + 1;
+    private byte[] value(Row row, int part) {
+        String name = template.parts().get(part).text();
+        if (!row.has(columns[part]) || row.isNull(columns[part])) {
+            throw new RejectedException(name, "its Redis key needs a value there");
+        }
+        return JsonText.of(row, columns[part], name);
+    }
+
+    private byte[] escaped(byte[] value) {
+        int escapes = 0;
+        for (byte b : value) {
+            escapes += template.escapes(b) ? 1 : 0;
+        }
+        if (escapes == 0) {
+            return value;
+        }
+        ByteBuffer spelt = ByteBuffer.allocate(value.length + 2 * escapes);
+        for (byte b : value) {
+            if (template.escapes(b)) {
+                spelt.put((KeyTemplate.ESCAPE + HEX.toHexDigits(b)).getBytes(UTF_8));
+            } else {
+                spelt.put(b);
             }
         }
-        spelt.write(value, run, value.length - run);
+        return spelt.array();
     }
 }
