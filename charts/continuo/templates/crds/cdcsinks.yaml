@@ -361,7 +361,7 @@ spec:
                       \ the sink's keys."
                     type: "boolean"
                   batchSize:
-                    default: 1000
+                    default: 2000
                     description: "The most records in one atomic write, during which\
                       \ Redis serves nobody else."
                     maximum: 25000.0

@@ -70,7 +70,7 @@ public record SinkRedis(
         List<Table> overrides,
 
         @JsonPropertyDescription("The most records in one atomic write, during which Redis serves nobody else.")
-        @Default("1000")
+        @Default("2000")
         @Min(1)
         @Max(25_000)
         Integer batchSize,

@@ -20,7 +20,7 @@ public record RedisSink(
         boolean allowEviction)
         implements SinkDestination {
 
-    public static final int DEFAULT_BATCH_SIZE = 1000;
+    public static final int DEFAULT_BATCH_SIZE = 2000;
 
     public RedisSink(Endpoint endpoint, Map<String, Table> tables) {
         this(endpoint, 0, tables, DEFAULT_BATCH_SIZE, null, false);

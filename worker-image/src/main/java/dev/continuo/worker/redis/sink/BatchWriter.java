@@ -46,7 +46,7 @@ final class BatchWriter {
             }
             Draft last = draft;
             batch.advances().forEach((partition, advance) -> last.reached.put(partition, advance.to()));
-            begin(last);
+            send(last);
         } catch (RejectedException | ProblemException e) {
             rounds.finish();
             throw e;
@@ -64,7 +64,7 @@ final class BatchWriter {
             long events = from.events();
             while (at < changes.size() && changes.get(at).partition().equals(partition)) {
                 if (draft.records == roundSize) {
-                    begin(draft);
+                    send(draft);
                     draft = new Draft();
                 }
                 Change change = changes.get(at++);
@@ -77,7 +77,7 @@ final class BatchWriter {
         return draft;
     }
 
-    private void begin(Draft draft) throws InterruptedException {
+    private void send(Draft draft) throws InterruptedException {
         List<Op> ops = draft.ops.stream().filter(Objects::nonNull).toList();
         Map<TopicPartition, Standing> next = new HashMap<>();
         KeyTypes types = KeyTypes.ask(servers, ops);

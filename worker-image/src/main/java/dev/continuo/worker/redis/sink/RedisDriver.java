@@ -46,7 +46,7 @@ public record RedisDriver(ResourceId id, SinkConfig config) implements Destinati
     /** Redis works on one poll's last write during the next poll. A larger one leaves it idle, and outlives young collections. */
     @Override
     public int mostRecords() {
-        return Math.max(2_000, redis().batchSize());
+        return Math.max(RedisSink.DEFAULT_BATCH_SIZE, redis().batchSize());
     }
 
     private Marks connect() throws IOException {
