@@ -44,7 +44,8 @@ class RedisSinkVerificationIT {
             shapes.forEach(shape -> events.upsertRange(shape, 1, ROWS, "1.5").delete(shape, 4));
             events.commit();
             SinkConfig config = new SinkConfig(
-                    new RedisSink(withDocumentedRights(cluster), tables),
+                    // A poll then takes several writes.
+                    new RedisSink(withDocumentedRights(cluster), 0, tables, 700, null, false),
                     pipeline.schemaTopic(),
                     pipeline.sinkConfig().tables());
             WorkerProcess sink = pipeline.start(pipeline.workerConfig(config, WorkerConfig.Intent.Run));

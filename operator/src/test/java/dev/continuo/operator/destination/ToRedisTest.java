@@ -50,6 +50,13 @@ class ToRedisTest {
     }
 
     @Test
+    void theWayOfWritingReachesTheWorker() {
+        assertThat(plan("redis: {database: 5, batchSize: 7, multiExec: false, allowEviction: true}"))
+                .extracting(RedisSink::database, RedisSink::batchSize, RedisSink::multiExec, RedisSink::allowEviction)
+                .containsExactly(5, 7, false, true);
+    }
+
+    @Test
     void tablesMayShareAStream() {
         assertThat(plan("redis: {type: Stream, key: all}").tables()).hasSize(3);
     }
