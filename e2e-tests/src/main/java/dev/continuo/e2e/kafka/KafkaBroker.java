@@ -223,6 +223,11 @@ public final class KafkaBroker implements AutoCloseable {
         return ca;
     }
 
+    /** The file that has a short topic's records of partition 0. */
+    public Path firstSegment(String topic) {
+        return folder.resolve("data").resolve(topic + "-0").resolve("0".repeat(20) + ".log");
+    }
+
     public Path caFile() {
         return ca.certificate();
     }

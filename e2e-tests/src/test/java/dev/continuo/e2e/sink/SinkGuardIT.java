@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.continuo.e2e.worker.Pipeline;
 import dev.continuo.e2e.worker.WorkerProcess;
 import dev.continuo.worker.event.TableSchema;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
 import java.util.Map;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
@@ -81,6 +84,54 @@ class SinkGuardIT {
             Expect.verified(sink, "heal", true, "Mended");
             events.upsert(items, 6, "c").commit();
             Expect.rows(pipeline, sink, IDS, "1", "2", "3", "4", "5", "6");
+            assertThat(sink.status().continuous()).isTrue();
+        }
+    }
+
+    @Test
+    void recordsThatKafkaLosesUnderARunningSinkAreAGapThoughThePartitionHasGrownBack() throws Exception {
+        try (Pipeline pipeline = new Pipeline();
+                Events before = new Events(pipeline);
+                Connection blocker = pipeline.destination().connect()) {
+            TableSchema items = before.simpleTable("items");
+            before.upsert(items, 1, "a").commit();
+            WorkerProcess sink = pipeline.startSink();
+            Expect.rows(pipeline, sink, "SELECT next_offset FROM _continuo.sink_offsets", "2");
+            Path segment = pipeline.kafka().firstSegment(items.topic());
+            byte[] onDisk = Files.readAllBytes(segment);
+
+            // The lock keeps the sink from looking while the partition is short, for longer than it would wait for a
+            // row.
+            pipeline.destination()
+                    .execute(
+                            "CREATE FUNCTION gate() RETURNS bool LANGUAGE sql SET lock_timeout = 0"
+                                    + " AS 'SELECT pg_advisory_xact_lock(1) IS NOT NULL'",
+                            "ALTER TABLE items ADD CHECK (gate())");
+            blocker.setAutoCommit(false);
+            blocker.createStatement().execute("SELECT gate()");
+            before.upsert(items, 1, "lost").upsert(items, 9, "lost").commit();
+            pipeline.destination()
+                    .await("SELECT count(*) > 0 FROM pg_stat_activity"
+                            + " WHERE datname = current_database() AND wait_event_type = 'Lock'");
+            pipeline.kafka().kill();
+            try {
+                Files.write(segment, onDisk);
+            } finally {
+                pipeline.kafka().start();
+            }
+            try (Events after = new Events(pipeline)) {
+                after.upsertRange(items, 2, 6, "b").commit();
+                blocker.rollback();
+
+                assertThat(sink.awaitProblem("TopicTruncated").message()).contains("lost records", "mend: true");
+                assertThat(sink.status().continuous()).isFalse();
+                assertThat(pipeline.destination().strings(IDS)).containsExactly("1", "9");
+
+                Expect.verified(sink, "heal", true, "Mended");
+                after.upsert(items, 7, "c").commit();
+            }
+            Expect.rows(
+                    pipeline, sink, "SELECT id || v FROM items ORDER BY id", "1a", "2b", "3b", "4b", "5b", "6b", "7c");
             assertThat(sink.status().continuous()).isTrue();
         }
     }

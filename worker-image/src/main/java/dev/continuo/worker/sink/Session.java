@@ -19,6 +19,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -107,7 +108,11 @@ final class Session implements ConsumerRebalanceListener, AutoCloseable {
                 }
             } catch (OffsetOutOfRangeException e) {
                 tables.requireSameTopics();
+                if (e instanceof LogTruncationException truncation) {
+                    tables.noteLostFrom(truncation.divergentOffsets());
+                }
                 tables.guard();
+                tombstones.look(tables.partitions());
                 throw e;
             }
             replays.step();

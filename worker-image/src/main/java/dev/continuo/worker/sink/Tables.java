@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /** The sink's topics as one attempt found them, and their tables. */
@@ -128,6 +129,26 @@ final class Tables {
             first = first.or(() -> SinkGuard.gap(facts, remedies));
         }
         first.ifPresent(ProblemException::raise);
+    }
+
+    /**
+     * Keeps what a consumer has learnt from a new leader. The partition may have grown back already, and the next consumer would not
+     * be told.
+     *
+     * @param divergent the first offset of each partition that no longer has the record that was read there
+     */
+    void noteLostFrom(Map<TopicPartition, OffsetAndMetadata> divergent) throws Exception {
+        Map<TopicPartition, CatchUp> catchUps = destination.catchUps();
+        Map<TopicPartition, Position> positions = destination.positions();
+        for (Map.Entry<TopicPartition, OffsetAndMetadata> lost : divergent.entrySet()) {
+            CatchUp catchUp = catchUps.get(lost.getKey());
+            Position position = positions.get(lost.getKey());
+            if (catchUp != null
+                    && position != null
+                    && position.nextOffset() > lost.getValue().offset()) {
+                destination.noteExpired(lost.getKey(), catchUp);
+            }
+        }
     }
 
     /** A consumer follows a topic by name, and would read on in a new one. */

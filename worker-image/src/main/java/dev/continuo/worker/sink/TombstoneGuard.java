@@ -53,7 +53,7 @@ final class TombstoneGuard {
             return Problem.gap(
                     GapReason.TopicTruncated,
                     "The sink has found partition " + partition.partition() + " of " + partition.topic()
-                            + " to end before its offset, or to have dropped tombstones that it had not read. "
+                            + " to have lost records before its offset, or to have dropped tombstones that it had not read. "
                             + remedies.tombstonesExpired());
         }
         return Problem.gap(
