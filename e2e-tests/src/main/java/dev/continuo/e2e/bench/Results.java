@@ -36,7 +36,7 @@ record Results(List<String> setups, List<Result> runs) {
                 Stream.concat(setups.stream(), later.setups.stream()).toList(),
                 Stream.concat(kept, later.runs.stream()).toList());
         for (Stage stage : Stage.values()) {
-            if (stage != Stage.memory && merged.loads(stage).size() > 1) {
+            if (merged.contenders(stage).size() > 1 && merged.loads(stage).size() > 1) {
                 throw new Options.Invalid(
                         "The results for " + stage + " have different loads: " + merged.loads(stage) + ".");
             }
